@@ -1,0 +1,1 @@
+"""Reading and checking users' files, and the reference datasets."""

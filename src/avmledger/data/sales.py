@@ -1,0 +1,64 @@
+"""A file once it has been read: typed columns, usable rows and an account of the rest."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from avmledger.arrays import Dates, Floats, Ints, Texts
+from avmledger.data.options import ReadOptions
+
+Kind = Literal["number", "category", "date"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One typed column, with a value for each usable row."""
+
+    name: str
+    kind: Kind
+    # number: finite float64, or NaN if missing. date: datetime64[D], or NaT.
+    # category: int32 positions in `labels`, or -1.
+    values: NDArray[Any]
+    labels: tuple[str, ...] = ()  # Sorted, and each one occurs.
+    is_joined: bool = False
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    """How one source column was understood. Holds no cell of a column that is left out."""
+
+    name: str
+    kind: str
+    use: str  # price, id, date, feature, kept or left out
+    note: str  # The form that was read, or why the column was left out.
+    n_missing: int = 0
+    n_stray: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sales:
+    """The usable rows of a file, in file order."""
+
+    name: str
+    sha256: str
+    # The options as given, with each name spelled as in `columns` and a reference dataset's
+    # defaults filled in.
+    options: ReadOptions
+    source_rows: Ints  # The line or sheet row that a person would see, from 1.
+    price: Floats  # Positive and finite. All NaN for properties that have no price yet.
+    property_ids: Texts | None
+    # 0, 1, 2… by first appearance. None unless some property appears more than once.
+    property_codes: Ints | None
+    sold_on: Dates | None  # NaT where a row has no readable date.
+    columns: dict[str, Column]  # Features, named columns, price and date. Not the id.
+    features: tuple[str, ...]
+    excluded_rows: Ints
+    exclusion_reasons: Texts
+    readings: tuple[ColumnReading, ...]
+    n_lookalikes: int  # Kept rows that repeat an earlier row, where nothing could tell for sure.
+    default_groups: tuple[str, ...] = ()  # A reference dataset's, written as for --group.
+    credit: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.source_rows)
