@@ -19,7 +19,7 @@ class Task:
     split: Split
 
     def training(self, log_scale: bool, rows: Ints | None = None) -> Training:
-        """The recipe's model with the sales that it may learn from: by default the training rows."""
+        """The recipe's model and the sales that it learns from: by default the training rows."""
         rows = self.split.rows(TRAIN) if rows is None else rows
         return Training(
             model=self.recipe.model,

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.models.folds import assign_folds, fold_positions
 from avmledger.audit.models.interface import Model, Training
 from avmledger.audit.models.linear import LinearModel
 from avmledger.audit.models.ols import fit_terms
@@ -51,6 +52,16 @@ def fit_model(training: Training) -> Model:
     from avmledger.audit.models.estimators import fit_estimator
 
     return fit_estimator(training)
+
+
+def cross_fit(training: Training, n_folds: int) -> tuple[Ints, list[Model], Floats]:
+    """Each sale's fold, the model fitted without each fold, and the out-of-fold valuations."""
+    folds = assign_folds(training.properties, training.rows, n_folds, training.seed)
+    models, out_of_fold = [], np.empty(len(folds))
+    for kept, held_out in fold_positions(folds):
+        models.append(fit_model(training.subset(kept)))
+        out_of_fold[held_out] = valuations(models[-1], training.properties, training.rows[held_out])
+    return folds, models, out_of_fold
 
 
 def valuations(model: Model, properties: Properties, rows: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """What a model is given, and what it gives back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -9,6 +9,8 @@ import numpy as np
 from avmledger.arrays import Floats, Ints
 from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
+
+ROWS_IN_BATCH = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +55,14 @@ def to_price(predicted: Floats, log_scale: bool) -> Floats:
 
 def chunks(n_rows: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def in_batches(predict: Callable[[Ints], Floats], rows: Ints) -> Floats:
+    """One number for each row, without holding every row's features at once."""
+    predicted = np.empty(len(rows))
+    for batch in chunks(len(rows), ROWS_IN_BATCH):
+        predicted[batch] = predict(rows[batch])
+    return predicted
 
 
 def evenly_spaced(rows: Ints, most: int) -> Ints:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avmledger.arrays import Floats, Ints
+from avmledger.arrays import Flags, Floats, Ints
 from avmledger.audit.models.interface import chunks, to_price
 from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
 from avmledger.errors import InputError
 
+EPSILON = float(np.finfo(np.float64).eps)
 CELLS_IN_CACHE = 32_768
 
 
@@ -73,6 +74,11 @@ def centred_blocks(numbers: Floats, rows: Ints, centre: Floats) -> Iterator[tupl
         yield chunk, block
 
 
+def varies(means: Floats, sds: Floats) -> Flags:
+    """Which columns differ by more than the rounding of their values."""
+    return sds > 4 * EPSILON * np.abs(means)
+
+
 def zero_missing(block: Floats) -> Floats:
     np.copyto(block, 0.0, where=np.isnan(block))
     return block
@@ -93,6 +99,13 @@ def slot_names(properties: Properties) -> list[tuple[str, str | None]]:
         for name, labels in zip(properties.category_names, properties.category_labels, strict=True)
         for label in (None, *labels)
     ]
+
+
+def seen_slots(properties: Properties, counts: Floats | Ints) -> Ints:
+    """The slots of the labels that occur, given each slot's count."""
+    seen = counts > 0
+    seen[slot_starts(properties)[:-1]] = False
+    return np.flatnonzero(seen)
 
 
 def category_slots(properties: Properties, rows: Ints) -> Ints:

@@ -10,6 +10,7 @@ from avmledger.audit.models.linear import (
     CELLS_IN_CACHE,
     category_slots,
     centred_blocks,
+    seen_slots,
     slot_starts,
     zero_missing,
 )
@@ -70,12 +71,10 @@ def _moments_about(
         margins += np.dot(ones_and_target[:, chunk], block)
         if n_slots:
             by_slot += _sums_by_slot(category_slots(properties, rows[chunk]), block.T, n_slots)
-    slots = np.empty(0, dtype=np.intp)
+    slots: Ints = np.empty(0, dtype=np.intp)
     if n_slots:
         pairs, slot_margins = _cross_tabulate(properties, rows, ones_and_target)
-        seen = slot_margins[0] > 0
-        seen[slot_starts(properties)[:-1]] = False
-        slots = np.flatnonzero(seen)
+        slots = seen_slots(properties, slot_margins[0])
         by_slot, pairs = by_slot[:, slots], pairs[np.ix_(slots, slots)]
         gram = np.block([[gram, by_slot], [by_slot.T, pairs]])
         margins = np.hstack([margins, slot_margins[:, slots]])

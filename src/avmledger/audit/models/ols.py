@@ -11,9 +11,11 @@ import numpy as np
 from avmledger.arrays import Floats, Ints
 from avmledger.audit.models.interface import chunks
 from avmledger.audit.models.linear import (
+    EPSILON,
     category_slots,
     slot_names,
     slot_starts,
+    varies,
     weighted_sums,
     zero_missing,
 )
@@ -22,7 +24,6 @@ from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
 from avmledger.errors import InputError
 
-EPSILON = float(np.finfo(np.float64).eps)
 WELL_DETERMINED = 1e-7  # Of the largest eigenvalue: nine digits survive.
 NULL = 1e-12  # Of the largest singular value: no more than the rounding of the features themselves.
 ROWS_IN_QR = 4096
@@ -37,9 +38,9 @@ def fit_terms(properties: Properties, rows: Ints, target: Floats) -> Terms:
     if not np.isfinite(moments.gram).all():
         raise InputError("A feature holds numbers too large for least squares: rescale or drop it.")
     sds = np.sqrt(np.maximum(moments.gram.diagonal(), 0) / len(rows))
-    varies = sds > 4 * EPSILON * np.abs(moments.means)
-    sds[~varies] = 1.0
-    design = _Design(properties, rows, moments, varies / sds)
+    varying = varies(moments.means, sds)
+    sds[~varying] = 1.0
+    design = _Design(properties, rows, moments, varying / sds)
     coefficients = design.solve_normal_equations()
     if coefficients is None:
         coefficients = design.solve_by_qr(target)
@@ -54,7 +55,7 @@ def fit_terms(properties: Properties, rows: Ints, target: Floats) -> Terms:
         ),
         means=np.concatenate([[0.0], moments.means]),
         sds=np.concatenate([[1.0], sds]),
-        coefficients=np.concatenate([[intercept], np.where(varies, coefficients, 0.0)]),
+        coefficients=np.concatenate([[intercept], np.where(varying, coefficients, 0.0)]),
     )
 
 
@@ -96,7 +97,7 @@ class _Design:
         triangle = np.empty((0, len(self.scales) + 1))
         for chunk in chunks(len(self.rows), ROWS_IN_QR):
             block = np.column_stack([self._dense(self.rows[chunk]), target[chunk]])
-            triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
         return np.asarray(np.linalg.lstsq(triangle[:, :-1], triangle[:, -1], rcond=self.cutoff)[0])
 
     def _squared_length(self, directions: Floats) -> float:
