@@ -1,0 +1,149 @@
+"""A column's cells before they have a meaning, in the forms that containers give them."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import count
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from avmledger.arrays import Flags, Ints
+
+Cell = str | int | float | date  # An empty cell is "".
+Key = TypeVar("Key", bound=Hashable)
+
+BREAK = "\0"
+LARGEST_EXACT = 2**53
+_SAMPLE_SIZE = 400
+_GAPS = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "none"}
+    | {"-", "--", "–", "—", ".", "?"}
+)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Cells as positions in a list, so that a value that repeats is usually parsed once."""
+
+    values: Sequence[Cell]  # Each one occurs.
+    codes: Ints
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+
+@dataclass(frozen=True)
+class Packed:
+    """Text cells joined by BREAK: a tenth of the memory of separate strings."""
+
+    text: str
+
+    def unpack(self) -> Coded:
+        cells = self.text.split(BREAK)
+        probe = sample(cells, 4_000)
+        # Looking for repeats among measurements that have none costs more than parsing them.
+        if len(set(probe)) > 0.98 * len(probe):
+            return Coded(cells, np.arange(len(cells)))
+        return Coded(*factorize(cells))
+
+
+# An array holds what the container itself typed: int64, float64 or datetime64[D].
+Cells = Coded | NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Cells read as numbers or dates."""
+
+    values: NDArray[Any]  # NaN or NaT where a cell is empty or stray.
+    is_stray: Flags  # The cell holds something, but not a number or date.
+    form: str = ""
+
+
+def factorize(items: Sequence[Key]) -> tuple[list[Key], Ints]:
+    """The distinct items by first appearance, and each item's position among them."""
+    positions: dict[Key, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(positions.__getitem__, items), np.int32, len(items))
+    return list(positions), codes
+
+
+def sample(items: Sequence[Key], size: int = _SAMPLE_SIZE) -> Sequence[Key]:
+    """Items spread evenly from first to last."""
+    return items[:: max(1, len(items) // size)]
+
+
+def as_cell(value: object) -> Cell:
+    """A workbook's, frame's or query's value as one of the few types that a cell has."""
+    if isinstance(value, str):
+        return value.replace(BREAK, "")
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return float(value) if value == value else ""
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real | Decimal):
+        return as_cell(float(value))
+    if isinstance(value, datetime):
+        return value.date()
+    if isinstance(value, date):
+        return value
+    return "" if value is None else str(value)
+
+
+def as_coded(cells: Cells) -> Coded:
+    if isinstance(cells, Coded):
+        return cells
+    distinct, codes = np.unique(cells, return_inverse=True)
+    return Coded([as_cell(value) for value in distinct.tolist()], codes)
+
+
+def take(cells: Cells, rows: Ints) -> Cells:
+    if not isinstance(cells, Coded):
+        return cells[rows]
+    used, codes = compact(cells.codes[rows], len(cells.values))
+    return Coded([cells.values[position] for position in used.tolist()], codes)
+
+
+def compact(codes: Ints, n_values: int) -> tuple[Ints, Ints]:
+    """The positions still in use, and the codes renumbered to them. A code of -1 stays."""
+    is_used = np.zeros(n_values + 1, dtype=bool)
+    is_used[codes] = True
+    renumbered = np.cumsum(is_used, dtype=np.int32) - 1
+    renumbered[-1] = -1
+    return np.flatnonzero(is_used[:-1]), renumbered[codes]
+
+
+def cell_at(cells: Cells, row: int) -> Cell:
+    if isinstance(cells, Coded):
+        return cells.values[cells.codes[row]]
+    return as_cell(cells[row].item())
+
+
+def is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def is_gap(cell: Cell) -> bool:
+    """Whether a cell says that there is no number, date or id. Categories take it as a label."""
+    return isinstance(cell, str) and cell.strip().casefold() in _GAPS
+
+
+def shown(cell: Cell) -> str:
+    """A cell as a message quotes it: on one line, and short."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(cell).strip()[:41])
+    return f"'{text[:40]}{'…' if len(text) > 40 else ''}'"
+
+
+class UnclearCell(Exception):
+    """A cell that cannot be read without a guess. The caller adds the column and the line."""
+
+    def __init__(self, cells: Coded, position: int, problem: str) -> None:
+        super().__init__(problem)
+        self.row = int(np.argmax(cells.codes == position))
+        self.problem = problem
