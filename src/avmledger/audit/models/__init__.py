@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.models.folds import assign_folds, fold_positions
+from avmledger.audit.models.folds import assign_folds, fold_positions, owners_of
 from avmledger.audit.models.interface import Model, Training
 from avmledger.audit.models.linear import LinearModel
 from avmledger.audit.models.ols import fit_terms
@@ -48,7 +48,7 @@ def fit_model(training: Training) -> Model:
     if training.model == "ensemble":
         from avmledger.audit.models.ensemble import fit_ensemble
 
-        return fit_ensemble(training)
+        return fit_ensemble(training)[0]
     from avmledger.audit.models.estimators import fit_estimator
 
     return fit_estimator(training)
@@ -56,7 +56,7 @@ def fit_model(training: Training) -> Model:
 
 def cross_fit(training: Training, n_folds: int) -> tuple[Ints, list[Model], Floats]:
     """Each sale's fold, the model fitted without each fold, and the out-of-fold valuations."""
-    folds = assign_folds(training.properties, training.rows, n_folds, training.seed)
+    folds = assign_folds(owners_of(training.properties, training.rows), n_folds, training.seed)
     models, out_of_fold = [], np.empty(len(folds))
     for kept, held_out in fold_positions(folds):
         models.append(fit_model(training.subset(kept)))
@@ -66,13 +66,16 @@ def cross_fit(training: Training, n_folds: int) -> tuple[Ints, list[Model], Floa
 
 def valuations(model: Model, properties: Properties, rows: Ints) -> Floats:
     """The model's valuations: all finite, and positive on the log scale."""
-    values = model.value(properties, rows)
+    return checked(model.value(properties, rows), rows, model.log_scale)
+
+
+def checked(values: Floats, rows: Ints, log_scale: bool) -> Floats:
     usable = np.isfinite(values)
-    if model.log_scale:
+    if log_scale:
         usable &= values > 0
     if not usable.all():
         raise InputError(
-            f"The model gave no finite{', positive' if model.log_scale else ''} valuation for "
+            f"The model gave no finite{', positive' if log_scale else ''} valuation for "
             f"{counted(int((~usable).sum()), 'property', 'properties')}, first in usable row "
             f"{rows[usable.argmin()] + 1:,}: look for an extreme or missing value there."
         )

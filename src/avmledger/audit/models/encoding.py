@@ -6,7 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.models.linear import category_slots, seen_slots, slot_starts, varies
+from avmledger.audit.models.linear import (
+    category_slots,
+    require_finite,
+    seen_slots,
+    slot_starts,
+    varies,
+)
 from avmledger.audit.problem import Properties
 
 MAX_INDICATOR_CELLS = 1 << 26  # Half a gigabyte. Past it, the rarest categories get no column.
@@ -29,9 +35,7 @@ class Encoder:
         numbers = properties.numbers.take(rows, axis=0)
         modes = np.array([_most_frequent(column) for column in numbers.T])
         np.copyto(numbers, modes, where=np.isnan(numbers))
-        means, sds = numbers.mean(axis=0), numbers.std(axis=0)
-        sds[~varies(numbers[0], (numbers - numbers[0]).std(axis=0))] = 1.0
-        return cls(modes, means, sds, _indicator_columns(properties, rows))
+        return cls(modes, *centre_and_scale(numbers), _indicator_columns(properties, rows))
 
     def transform(self, properties: Properties, rows: Ints) -> Floats:
         numbers, width = properties.numbers.take(rows, axis=0), len(self.means)
@@ -45,6 +49,15 @@ class Encoder:
             columns = self.column_of_slot.take(slots)
             matrix[np.flatnonzero(columns >= 0), width + columns[columns >= 0]] = 1.0
         return matrix
+
+
+def centre_and_scale(columns: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation, which is 1 for a constant column."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        means, sds = columns.mean(axis=0), columns.std(axis=0)
+    require_finite(sds)
+    # The mean of a constant such as 0.1 rounds, which leaves it a tiny standard deviation.
+    return means, np.where(varies(means, np.ptp(columns, axis=0)) & (sds > 0), sds, 1.0)
 
 
 def _most_frequent(column: Floats) -> float:

@@ -9,18 +9,22 @@ from avmledger.audit.problem import Properties
 from avmledger.errors import InputError
 
 
-def assign_folds(properties: Properties, rows: Ints, n_folds: int, seed: int) -> Ints:
-    """Each row's fold, from 0. One property's sales share a fold, and no fold is empty."""
-    owners = rows if properties.property_codes is None else properties.property_codes.take(rows)
-    _, first_sales, owner_of_row = np.unique(owners, return_index=True, return_inverse=True)
-    if len(first_sales) < 2:
+def owners_of(properties: Properties, rows: Ints) -> Ints:
+    """Each row's property, numbered by first sale among these rows: no other row plays a part."""
+    if properties.property_codes is None:
+        return np.arange(len(rows))
+    codes = properties.property_codes.take(rows)
+    _, first_sales, by_code = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_sales))[by_code]
+
+
+def assign_folds(owners: Ints, n_folds: int, seed: int) -> Ints:
+    """Each sale's fold, from 0. One property's sales share a fold, and no fold is empty."""
+    n_owners = int(owners.max(initial=0)) + 1
+    if n_owners < 2:
         raise InputError("There are too few sales: cross-validation needs at least two properties.")
-    # Dealt in order of first sale, so that the codes of properties outside `rows` play no part.
-    folds = np.empty(len(first_sales), dtype=np.intp)
     # A stream of its own: the same seed has already shuffled the sales into roles.
-    dealt = np.random.default_rng([seed, n_folds]).permutation(len(first_sales)) % n_folds
-    folds[np.argsort(first_sales)] = dealt
-    return folds[owner_of_row]
+    return (np.random.default_rng([seed, n_folds]).permutation(n_owners) % n_folds)[owners]
 
 
 def fold_positions(folds: Ints) -> Iterator[tuple[Ints, Ints]]:

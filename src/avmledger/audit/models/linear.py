@@ -79,6 +79,11 @@ def varies(means: Floats, sds: Floats) -> Flags:
     return sds > 4 * EPSILON * np.abs(means)
 
 
+def require_finite(second_moments: Floats) -> None:
+    if not np.isfinite(second_moments).all():
+        raise InputError("A feature holds numbers too large to square: rescale or ignore it.")
+
+
 def zero_missing(block: Floats) -> Floats:
     np.copyto(block, 0.0, where=np.isnan(block))
     return block

@@ -13,6 +13,7 @@ from avmledger.audit.models.interface import chunks
 from avmledger.audit.models.linear import (
     EPSILON,
     category_slots,
+    require_finite,
     slot_names,
     slot_starts,
     varies,
@@ -22,7 +23,6 @@ from avmledger.audit.models.linear import (
 from avmledger.audit.models.moments import Moments, training_moments
 from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
-from avmledger.errors import InputError
 
 WELL_DETERMINED = 1e-7  # Of the largest eigenvalue: nine digits survive.
 NULL = 1e-12  # Of the largest singular value: no more than the rounding of the features themselves.
@@ -35,8 +35,7 @@ def fit_terms(properties: Properties, rows: Ints, target: Floats) -> Terms:
     target = target - intercept
     with np.errstate(over="ignore", invalid="ignore"):
         moments = training_moments(properties, rows, target)
-    if not np.isfinite(moments.gram).all():
-        raise InputError("A feature holds numbers too large for least squares: rescale or drop it.")
+    require_finite(moments.gram)
     sds = np.sqrt(np.maximum(moments.gram.diagonal(), 0) / len(rows))
     varying = varies(moments.means, sds)
     sds[~varying] = 1.0

@@ -1,0 +1,148 @@
+"""Gaussian-process regression. Large data is cut into overlapping cells, so cost grows linearly."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from avmledger.arrays import Floats, Ints
+from avmledger.audit.models.ensemble.kernel import Kernel, Points, distances, invert, tune
+from avmledger.audit.models.interface import evenly_spaced
+from avmledger.audit.models.robust import typical_error
+
+MAX_SALES_IN_ONE_CELL = 2500
+SALES_IN_CELL = 750
+SALES_WITH_BORDER = 1400
+SALES_IN_TUNING_BLOCK = 400
+MAX_TUNING_BLOCKS = 6
+OUTLYING_ERRORS = 2.0
+COMPARABLES = 10
+
+
+@dataclass(frozen=True)
+class Estimates:
+    mean: Floats
+    isolation: Floats  # The mean distance to the most comparable training sales.
+
+
+@dataclass(frozen=True)
+class Cell:
+    features: Floats  # Weighted.
+    places: Floats
+    pull: Floats  # Each sale's weight in an estimate.
+    coefficients: Floats  # The additive part, summed over the sales.
+
+
+@dataclass(frozen=True)
+class Process:
+    kernel: Kernel
+    cells: list[Cell]
+    centres: Floats
+
+    def predict(self, points: Points, coordinates: Floats) -> Estimates:
+        mean, isolation = np.empty((2, len(coordinates)))
+        nearest = distances(coordinates, self.centres).argmin(axis=1)
+        for number in np.unique(nearest):
+            cell, inside = self.cells[number], np.flatnonzero(nearest == number)
+            apart = distances(points.features[inside] * self.kernel.weights, cell.features)
+            covariance = self.kernel.curved_part(
+                apart, distances(points.places[inside], cell.places)
+            )
+            mean[inside] = covariance @ cell.pull + points.columns[inside] @ cell.coefficients
+            isolation[inside] = _isolation(apart)
+        return Estimates(mean, isolation)
+
+
+def needs_cells(n_sales: int) -> bool:
+    return n_sales > MAX_SALES_IN_ONE_CELL
+
+
+def fit_process(
+    points_at: Callable[[Ints], Points],
+    coordinates: Floats,
+    target: Floats,
+    tamed_target: Floats,
+    owners: Ints,
+    start: Kernel,
+    seed: int,
+) -> tuple[Process, Estimates]:
+    """The process, and each sale's estimate with its property left out.
+
+    Cells are cut along `coordinates`. The kernel is tuned on the target with its outliers tamed.
+    """
+    n_cells = math.ceil(len(target) / SALES_IN_CELL) if needs_cells(len(target)) else 1
+    members = _cut(coordinates, np.arange(len(target)), n_cells)
+    centres = np.array([coordinates[inside].mean(axis=0) for inside in members])
+    bordered = [_with_border(coordinates, *cell) for cell in zip(members, centres, strict=True)]
+    blocks = _tuning_blocks(bordered, np.random.default_rng([seed, n_cells]))
+    kernel = tune(start, [(points_at(block), tamed_target[block]) for block in blocks])
+    cells, (mean, isolation) = [], np.empty((2, len(target)))
+    for inside, sales in zip(members, bordered, strict=True):
+        cell, left_out = _fit_cell(kernel, points_at(sales), target[sales], owners[sales])
+        cells.append(cell)
+        mean[inside] = left_out.mean[: len(inside)]
+        isolation[inside] = left_out.isolation[: len(inside)]
+    return Process(kernel, cells, centres), Estimates(mean, isolation)
+
+
+def _cut(coordinates: Floats, sales: Ints, n_cells: int) -> list[Ints]:
+    """Equal cells, by cutting across the widest coordinate again and again."""
+    if n_cells == 1:
+        return [sales]
+    widest = coordinates[sales].std(axis=0).argmax()
+    ordered = sales[np.argsort(coordinates[sales, widest], kind="stable")]
+    n_first = n_cells // 2
+    first, second = np.split(ordered, [len(sales) * n_first // n_cells])
+    return _cut(coordinates, first, n_first) + _cut(coordinates, second, n_cells - n_first)
+
+
+def _with_border(coordinates: Floats, inside: Ints, centre: Floats) -> Ints:
+    """The cell's own sales, then the others nearest to its centre."""
+    if len(inside) == len(coordinates):
+        return inside
+    apart = distances(centre[None], coordinates)[0]
+    apart[inside] = np.inf
+    n_border = SALES_WITH_BORDER - len(inside)
+    return np.concatenate([inside, np.sort(np.argpartition(apart, n_border)[:n_border])])
+
+
+def _tuning_blocks(cells: list[Ints], generator: np.random.Generator) -> list[Ints]:
+    if len(cells) == 1:
+        n_blocks = math.ceil(len(cells[0]) / SALES_IN_TUNING_BLOCK)
+        return list(np.array_split(generator.permutation(cells[0]), n_blocks))
+    chosen = evenly_spaced(np.arange(len(cells)), MAX_TUNING_BLOCKS)
+    return [generator.permutation(cells[number])[:SALES_IN_TUNING_BLOCK] for number in chosen]
+
+
+def _fit_cell(
+    kernel: Kernel, points: Points, target: Floats, owners: Ints
+) -> tuple[Cell, Estimates]:
+    features = points.features * kernel.weights
+    apart = distances(features, features)
+    covariance = kernel.curved_part(apart, distances(points.places, points.places))
+    covariance += kernel.additive * (points.columns @ points.columns.T)
+    inverse, _ = invert(covariance.copy(), kernel.noise)
+    # A sale that the others cannot explain is refitted as a noisier one.
+    surprise = inverse @ target / np.sqrt(inverse.diagonal())
+    excess = np.maximum(1, np.abs(surprise) / (OUTLYING_ERRORS * typical_error(surprise, 0.1)))
+    inverse, _ = invert(covariance, kernel.noise * excess**2)
+    pull = inverse @ target
+    apart[owners[:, None] == owners] = apart.max()
+    left_out = Estimates(target - _left_out_errors(inverse, pull, owners), _isolation(apart))
+    return Cell(features, points.places, pull, kernel.additive * (pull @ points.columns)), left_out
+
+
+def _left_out_errors(inverse: Floats, pull: Floats, owners: Ints) -> Floats:
+    """Exactly what refitting without each property would give."""
+    errors = pull / inverse.diagonal()
+    present, counts = np.unique(owners, return_counts=True)
+    for owner in present[counts > 1]:
+        sales = np.flatnonzero(owners == owner)
+        errors[sales] = np.linalg.solve(inverse[np.ix_(sales, sales)], pull[sales])
+    return errors
+
+
+def _isolation(apart: Floats) -> Floats:
+    count = min(COMPARABLES, apart.shape[1])
+    return np.asarray(np.partition(apart, count - 1, axis=1)[:, :count].mean(axis=1))
