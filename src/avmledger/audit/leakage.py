@@ -1,5 +1,6 @@
 """Finding features that give the price away, such as a price per square foot beside the area."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -8,11 +9,11 @@ from avmledger.arrays import Floats
 from avmledger.audit.problem import Properties
 
 GIVEAWAY_R_SQUARED = 0.99  # Honest pairs of features have reached 0.75.
-_SAMPLE_ROWS = 2_000
+_SAMPLE_ROWS = 1_000
 _FEWEST_ROWS = 20
 _FEWEST_PRICES = 10  # Any two-valued feature can explain two prices.
 _COLLINEAR = 1e-9
-_PRICE_WORDS = ("price", "ppsf", "psf", "per", "value", "amount", "tax")
+_MONEY = re.compile(r"price|preis|prix|psf|value|amount|tax|[$€£/]|(?<![a-z])per(?![a-z])")
 
 
 def find_giveaway(
@@ -44,17 +45,20 @@ def find_giveaway(
             return (names[feature],), float(alone[feature])
     is_honest = alone <= GIVEAWAY_R_SQUARED
     explained = np.triu(explained * np.outer(is_honest, is_honest), k=1)
-    for pair in sorted(np.argwhere(explained > GIVEAWAY_R_SQUARED), key=lambda p: -explained[*p]):
-        culprit, other = sorted(pair, key=lambda i: _innocence(names[i], numbers[:, i], alone[i]))
+    pairs: list[list[int]] = np.argwhere(explained > GIVEAWAY_R_SQUARED).tolist()
+    for pair in sorted(pairs, key=lambda pair: -explained[*pair]):
+        culprit, other = sorted(
+            pair, key=lambda i: (*_innocence(names[i], numbers[:, i]), alone[i])
+        )
         if names[culprit] not in allowed:
             return (names[culprit], names[other]), float(explained[*pair])
     return None
 
 
-def _innocence(name: str, values: Floats, r_squared: float) -> tuple[bool, bool, float]:
-    """A quotient is named after money, is seldom whole, and alone says less than a size does."""
+def _innocence(name: str, values: Floats) -> tuple[bool, bool]:
+    """What is worked out from a price tends to be named after money, and is seldom whole."""
     is_whole = not (np.abs(values - values.round()) > 0).any()
-    return not any(word in name.casefold() for word in _PRICE_WORDS), is_whole, r_squared
+    return not _MONEY.search(name.casefold()), is_whole
 
 
 def _r_squared(forms: Floats, target: Floats) -> Floats:

@@ -1,14 +1,13 @@
 """Rows inside a table that are no property: second headings, totals and footnotes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from avmledger.data.cells import BREAK, Cell, Cells, Coded, Packed, cell_at
+from avmledger.data.cells import BREAK, Cell, Cells, Coded, Packed, as_coded, cell_at
 from avmledger.data.layout import filled, is_figure
 from avmledger.data.numerals import parse_numeral
 from avmledger.data.table import Table, folded
@@ -20,10 +19,8 @@ NOTE_ROW = "note row"
 _TOTALS = (
     "(?:grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|итого|всего|合計|合计|總計|总计|小計"
 )
-_STATISTICS = "average|avg|mean|median|min|minimum|max|maximum|count"
-_LABEL = re.compile(
-    rf"(?:{_TOTALS})(?:[ :].{{0,60}})?|.{{1,60}} totals?|(?P<statistic>{_STATISTICS}):?"
-)
+_TOTAL_LABEL = re.compile(rf"(?:{_TOTALS})(?:[ :].{{0,60}})?|.{{1,60}} (?:sub)?totals?:?")
+_STATISTIC_LABEL = re.compile("(?:average|avg|mean|median|min|minimum|max|maximum|count):?")
 _HINTS = ("tota", "sum", "gesamt", "итого", "всего", "計", "计")
 _FOOT_ROWS = 8
 _NOT_LETTERS = b"0123456789.,-+/: \0"
@@ -96,28 +93,36 @@ class _Rows:
             yield row
 
     def _totals(self) -> Iterator[int]:
+        foot = range(max(1, self.n_rows - _FOOT_ROWS), self.n_rows)
         for name, ends in self.ends.items():
-            labelled = {*self._rows_matching(name, _HINTS, _LABEL)}
-            for row, cell in ends.items():
-                label = _LABEL.fullmatch(folded(cell)) if isinstance(cell, str) else None
-                # "Average" is also a grade, but then more than one property has it.
-                if label and row >= self.n_rows - _FOOT_ROWS and self._is_lone(name, cell):
-                    labelled.add(row)
-            yield from filter(self._is_label_and_sums, labelled)
+            labelled = {*self._rows_matching(name, _HINTS, _TOTAL_LABEL)}
+            # "Average" is also a grade and "Total" a renovation, but then of more than one row.
+            lone = {
+                row
+                for row in foot
+                if (row in labelled or _STATISTIC_LABEL.fullmatch(folded(ends[row])))
+                and self._is_lone(name, ends[row])
+            }
+            for row in labelled | lone:
+                if self._is_label_and_sums(row, may_be_full=row in lone & labelled):
+                    yield row
 
     def _is_lone(self, name: str, cell: Cell) -> bool:
-        cells = self.cells(name)
-        if not isinstance(cells, Coded) or self.n_rows <= _FOOT_ROWS:
-            return False
+        cells = as_coded(self.cells(name))
         return bool(cells.counts()[[value == cell for value in cells.values]].sum() == 1)
 
-    def _is_label_and_sums(self, row: int) -> bool:
-        """Tells a total from a sale to Total Homes Ltd, which has a date or other text."""
+    def _is_label_and_sums(self, row: int, *, may_be_full: bool) -> bool:
+        """Tells a total from a sale to Total Homes Ltd, which has a date or fills its columns."""
         cells = self._row(row)
-        kinds = Counter(_is_number(cell) for cell in filled(cells))
-        has_gaps = kinds.total() < len(cells)
-        is_bare_label = any(re.fullmatch(f"(?:{_TOTALS}):?", folded(cell)) for cell in cells)
-        return kinds[False] == 1 and (has_gaps or is_bare_label)
+        texts = [cell for cell in filled(cells) if not _is_number(cell)]
+        if len(texts) > 2 or any(map(is_figure, texts)):
+            return False
+        if may_be_full and len(texts) == 1 and re.fullmatch(f"(?:{_TOTALS}):?", folded(texts[0])):
+            return True
+        return any(
+            _is_void(cell) and 2 * sum(map(_is_void, ends.values())) <= len(ends)
+            for cell, ends in zip(cells, self.ends.values(), strict=True)
+        )
 
     def _rows_matching(
         self, name: str, hints: tuple[str, ...], pattern: re.Pattern[str]
@@ -144,9 +149,13 @@ class _Rows:
         return rows
 
 
+def _is_void(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell.strip() in ("", "-", "–", "—")
+
+
 def _is_number(cell: Cell) -> bool:
     if isinstance(cell, str):
-        return parse_numeral(cell) is not None or cell.strip() in ("-", "–", "—")
+        return parse_numeral(cell) is not None or _is_void(cell)
     return isinstance(cell, int | float)
 
 

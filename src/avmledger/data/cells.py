@@ -63,6 +63,7 @@ class Parsed:
     values: NDArray[Any]  # NaN or NaT where a cell is empty or stray.
     is_stray: Flags  # The cell holds something, but not a number or date.
     form: str = ""
+    unit: str = ""
 
 
 def factorize(items: Sequence[Key]) -> tuple[list[Key], Ints]:
@@ -85,7 +86,7 @@ def as_cell(value: object) -> Cell:
         return "true" if value else "false"
     if isinstance(value, float):
         return float(value) if value == value else ""
-    if isinstance(value, Integral):
+    if isinstance(value, int | Integral):
         return int(value)
     if isinstance(value, Real | Decimal):
         return as_cell(float(value))
@@ -121,8 +122,8 @@ def compact(codes: Ints, n_values: int) -> tuple[Ints, Ints]:
 
 def cell_at(cells: Cells, row: int) -> Cell:
     if isinstance(cells, Coded):
-        return cells.values[cells.codes[row]]
-    return as_cell(cells[row].item())
+        return cells.values[int(cells.codes[row])]
+    return as_cell(cells[row : row + 1].tolist()[0])
 
 
 def is_blank(cell: Cell) -> bool:

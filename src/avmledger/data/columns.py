@@ -1,6 +1,5 @@
 """Every column that a user can name, from the file, a join or --derive, typed on demand."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ import numpy as np
 from avmledger.arrays import Flags, Ints, Texts
 from avmledger.data.cells import (
     BREAK,
-    LARGEST_EXACT,
     Cells,
     Coded,
     Packed,
@@ -21,17 +19,15 @@ from avmledger.data.cells import (
     sample,
     shown,
 )
-from avmledger.data.dates import DECIMAL_YEARS, WHOLE_YEARS, may_be_dates, read_dates
+from avmledger.data.dates import DECIMAL_YEARS, WHOLE_YEARS, read_dates
+from avmledger.data.kinds import can_serve, fits, likely_kind
 from avmledger.data.labels import join_ids, read_id_part, read_labels
-from avmledger.data.numbers import MarkHints, marks_proved, may_be_numbers, read_numbers
+from avmledger.data.numbers import MarkHints, marks_proved, read_numbers
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import Column, Kind
 from avmledger.data.table import Table, folded, is_mentioned, spellings, unique_names
 from avmledger.errors import InputError
-from avmledger.wording import nearest
-
-_MOST_STRAY = 0.2  # Of the filled cells, in a column that still counts as numbers or dates.
-_CODE = re.compile(r"\0\s*(?:0\d+|\d{16,})\s*\0")  # Digits that a number would not keep.
+from avmledger.wording import counted, listed, nearest
 
 
 @dataclass(frozen=True)
@@ -60,8 +56,17 @@ class Columns:
         for known in self.names:
             if folded(name) in spellings(known):
                 return known
-        where = f"{self.table.title} has no column '{name}'{f' for {option}' if option else ''}"
-        raise InputError(f"{where}; {nearest(name, self.names)}")
+        twins = [known for known in self.names if folded(known)[:-2] == folded(name)]
+        if len(twins) > 1 and twins[0].endswith("_1"):
+            raise InputError(
+                f"More than one column of {self.table.title} is called '{name}'; "
+                f"from left to right they are {listed(twins)}."
+            )
+        purpose = f" for {option}" if option else ""
+        raise InputError(
+            f"There is no column '{name}'{purpose} in {self.table.title}; "
+            f"{nearest(name, self.names)}"
+        )
 
     def add_joined(self, heading: str, cells: Cells) -> None:
         [name] = unique_names([heading], taken=self.names)
@@ -111,10 +116,12 @@ class Columns:
         if kind == "category":
             return self._as_category(name, cells)
         parsed = self._parse(name, cells, kind, is_amount)
-        if _stray_share(parsed) > 0.5:
+        if not can_serve(cells, parsed):
             cell = self._locate(name, cells, int(np.argmax(parsed.is_stray)))
             advice = "; give its form with --date-format, as in %d/%m/%Y" if kind == "date" else ""
-            raise InputError(f"{cell} is not a {kind}, nor are most of its cells{advice}.")
+            n_others = np.count_nonzero(parsed.is_stray) - 1
+            others = f", like {counted(int(n_others), 'other cell')}" if n_others else ""
+            raise InputError(f"{cell} is not a {kind}{others}{advice}.")
         self._typed[name] = self._as_typed(name, kind, parsed)
         return self._typed[name]
 
@@ -137,22 +144,11 @@ class Columns:
             self._typed[name] = self._infer(name, self.cells(name))
         return self._typed[name]
 
-    def looks_like_dates(self, name: str) -> bool:
-        cells = self.cells(name)
-        return isinstance(cells, Coded) and may_be_dates(cells)
-
     def _infer(self, name: str, cells: Cells) -> Typed:
-        kinds: list[Kind] = []
-        if not isinstance(cells, Coded):
-            is_long = cells.dtype.kind == "i" and max(cells.max(), -cells.min()) >= LARGEST_EXACT
-            kinds = [] if is_long else ["date" if cells.dtype.kind == "M" else "number"]
-        elif may_be_dates(cells):
-            kinds = ["date"]
-        elif may_be_numbers(cells) and not _has_codes(cells):
-            kinds = ["number"]
-        for kind in kinds:
+        kind = likely_kind(cells)
+        if kind != "category":
             parsed = self._parse(name, cells, kind, is_amount=False)
-            if _stray_share(parsed) <= _MOST_STRAY:
+            if fits(cells, parsed):
                 return self._as_typed(name, kind, parsed)
         return self._as_category(name, cells)
 
@@ -197,13 +193,3 @@ class Columns:
     def _locate(self, name: str, cells: Cells, row: int) -> str:
         place = f"{self.table.row_word} {self.source_rows[row]}"
         return f"In the column '{name}', {shown(cell_at(cells, row))} on {place}"
-
-
-def _stray_share(parsed: Parsed) -> float:
-    n_stray = np.count_nonzero(parsed.is_stray)
-    return n_stray and n_stray / (n_stray + np.count_nonzero(~np.isnan(parsed.values)))
-
-
-def _has_codes(cells: Coded) -> bool:
-    """Whether cells like 02134 show that the digits are a code, not a quantity."""
-    return _CODE.search(BREAK.join(["", *map(str, cells.values), ""])) is not None

@@ -22,6 +22,7 @@ from avmledger.data.cells import (
     shown,
 )
 from avmledger.data.labels import spell
+from avmledger.data.numerals import parse_numeral
 
 DECIMAL_YEARS = "decimal years"
 WHOLE_YEARS = "years"
@@ -85,7 +86,7 @@ def read_dates(cells: Cells, date_format: str | None = None) -> Parsed:
 def may_be_dates(cells: Coded) -> bool:
     """A quick look, to spare a column of text the full reading. Bare numbers do not count."""
     filled = [cell for cell in sample(cells.values, 40) if not is_gap(cell)]
-    written = [cell for cell in filled if not spell(cell).replace(".", "", 1).isdigit()]
+    written = [cell for cell in filled if parse_numeral(str(cell)) is None]
     return 2 * sum(any(_parse(cell, None)) for cell in written) > len(filled)
 
 
@@ -139,6 +140,10 @@ def _from_text(cells: Coded, date_format: str | None) -> tuple[Dates, str]:
     distinct, positions = factorize(bare)
     written = [_parse(cell, date_format) for cell in distinct]
     if date_format:
+        for position, cell in enumerate(written):
+            if cell.by_order:  # A date in another order casts doubt on those that seem to fit.
+                problem = f"does not fit --date-format {shown(date_format)}."
+                raise UnclearCell(Coded(distinct, positions[cells.codes]), position, problem)
         days, form = [cell.certain for cell in written], date_format
     else:
         order = _settle_order(Coded(distinct, positions[cells.codes]), written)
@@ -199,7 +204,7 @@ def _with_format(text: str, date_format: str) -> date | None:
     for candidate in (text, _TIME.sub("", text.lower()), text.zfill(8), text.zfill(6)):
         with suppress(ValueError, re.error):
             day = datetime.strptime(candidate, date_format)
-            # strptime would take 1122022 as the 11th of February as readily as 1 December.
+            # strptime would read 1122022 as 11 February, though it is 01122022 less its zero.
             if not candidate.isdigit() or day.strftime(date_format) == candidate:
                 return day.date()
     return None
@@ -208,7 +213,8 @@ def _with_format(text: str, date_format: str) -> date | None:
 def _parse(cell: Cell, date_format: str | None) -> _Written:
     if isinstance(cell, date):
         return _Written(cell)
-    text = spell(cell)
+    # As a number, October's 2022.10 has lost its zero.
+    text = f"{cell:.2f}" if isinstance(cell, float) and date_format == "%Y.%m" else spell(cell)
     if date_format and (day := _with_format(text, date_format)):
         return _Written(day)
     if len(text) > 60:

@@ -27,6 +27,7 @@ INCOMPLETE_ROW = "incomplete row"
 _SEPARATORS = "\t;|,"  # A tie goes to the earlier: commas also turn up inside numbers.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030", "cp932", "cp1251"]
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+_OPEN_QUOTE = "a quote that is not closed where its cell ends"
 _BATCH_ROWS = 500  # Few enough to stay in the cache, and not to wake the garbage collector.
 
 Batch = tuple[list[list[str]], Sequence[int]]  # Rows, and the line on which each starts.
@@ -182,7 +183,7 @@ def _batches(data: bytes, separator: str, title: str) -> Iterator[Batch]:
         try:
             rows.extend(islice(reader, _BATCH_ROWS))
         except csv.Error as error:
-            problem = "a quote that is not closed where its cell ends"
+            problem = _OPEN_QUOTE
             if "field limit" in str(error):
                 problem = f"a cell of more than {MAX_CELL_CHARACTERS:,} characters, or {problem}"
             line = _starting_lines(rows, first)[-1]
@@ -192,10 +193,19 @@ def _batches(data: bytes, separator: str, title: str) -> Iterator[Batch]:
         lines: Sequence[int] = range(first, reader.line_num + 1)
         if len(lines) != len(rows):
             lines = _starting_lines(rows, first)[:-1]
+            for row, line in zip(rows, lines, strict=True):
+                if any(_swallows_rows(cell, separator, len(row)) for cell in row if "\n" in cell):
+                    raise InputError(f"{title} has, on line {line}, {_OPEN_QUOTE}.")
         if not all(map(any, rows)):
             lines = [line for line, row in zip(lines, rows, strict=True) if any(row)]
             rows = list(filter(any, rows))
         yield rows, lines
+
+
+def _swallows_rows(cell: str, separator: str, width: int) -> bool:
+    """Two stray quotes in one column make a single cell of all the rows between them."""
+    is_prose = width < 3 or f"{separator} " in cell
+    return not is_prose and cell.count(separator) == (width - 1) * cell.count("\n")
 
 
 def _starting_lines(rows: list[list[str]], first: int) -> list[int]:

@@ -21,6 +21,7 @@ def connect(*, reads_files: bool) -> duckdb.DuckDBPyConnection:
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": "",
+            "threads": 1,  # Sums in --derive then repeat exactly, and a column is fetched sooner.
             "enable_external_access": reads_files,
         }
     )
@@ -51,8 +52,8 @@ def as_fetchable(expression: str, sql_type: str) -> str:
 
 def as_cells(fetched: NDArray[Any]) -> Cells:
     """A column from `fetchnumpy`, which masks its nulls."""
-    values, is_null = np.asarray(fetched), getattr(fetched, "mask", None)
-    has_nulls = is_null is not None and is_null.any()
+    values, is_null = np.asarray(fetched), np.asarray(getattr(fetched, "mask", False))
+    has_nulls = is_null.any()
     kind = values.dtype.kind
     if kind == "M":
         days = values.astype("datetime64[D]")

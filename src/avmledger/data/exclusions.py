@@ -27,7 +27,7 @@ class Account:
     def __init__(self, source_rows: Ints, set_aside: dict[int, str]) -> None:
         self.is_usable = np.ones(len(source_rows), dtype=bool)
         self._source_rows = source_rows
-        self._rows = [np.array(list(set_aside), np.int64)]
+        self._rows: list[Ints] = [np.array(list(set_aside), np.int64)]
         self._reasons = list(set_aside.values())
 
     def exclude(self, is_excluded: Flags, reason: str) -> None:
@@ -64,8 +64,9 @@ def exclude_by_price(
 
 
 def exclude_repeats(account: Account, properties: Ints, sold_on: Dates, price: Floats) -> None:
-    is_known = account.is_usable & (properties >= 0) & ~np.isnat(sold_on)
-    account.exclude(repeats([properties, sold_on, price], is_known), REPEATED_SALE)
+    if _has_repeats(properties):
+        is_known = account.is_usable & (properties >= 0) & ~np.isnat(sold_on)
+        account.exclude(repeats([properties, sold_on, price], is_known), REPEATED_SALE)
 
 
 def exclude_by_deed(account: Account, deeds: Ints, properties: Ints | None) -> None:
@@ -115,11 +116,18 @@ def repeats(columns: Sequence[NDArray[Any]], among: Flags) -> Flags:
 
 def property_codes(properties: Ints) -> Ints | None:
     """Numbers from 0 by first appearance, or None if no property appears twice."""
-    if not repeats([properties], properties >= 0).any():
+    if not _has_repeats(properties):
         return None
     distinct = np.where(properties >= 0, properties, -1 - np.arange(len(properties)))
     _, first_rows, codes = np.unique(distinct, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first_rows))[codes]
+
+
+def _has_repeats(properties: Ints) -> bool:
+    if (properties[1:] > properties[:-1]).all():
+        return False
+    in_order = np.sort(properties[properties >= 0])
+    return bool((in_order[1:] == in_order[:-1]).any())
 
 
 def _bits(values: NDArray[Any]) -> NDArray[np.uint64]:

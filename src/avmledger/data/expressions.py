@@ -14,7 +14,7 @@ from avmledger.data.sales import Column
 from avmledger.errors import InputError
 from avmledger.wording import nearest
 
-_ROW = "sale_no"  # No column can have this name.
+_ROW = " row"  # Column names are trimmed, so none is this one.
 _UNKNOWN_COLUMN = re.compile(r'Referenced column "?(.+?)"? (?:was )?not found')
 
 
@@ -23,7 +23,7 @@ def evaluate(
 ) -> tuple[Cells, str]:
     """The expression's value in each row, and its SQL type. `option` is how messages name it."""
     arrays = {_ROW: np.arange(n_rows)}
-    selected = [_ROW]
+    selected = [quoted(_ROW)]
     for position, column in enumerate(inputs):
         arrays[f"c{position}"], sql_type = _as_sql(column)
         selected.append(f"c{position}::{sql_type} as {quoted(column.name)}")
@@ -32,10 +32,10 @@ def evaluate(
             connection.register("cells", arrays)
             rows = connection.sql(f"select {', '.join(selected)} from cells")
             value = duckdb.SQLExpression(sql).alias("value")
-            result = rows.select(duckdb.ColumnExpression(_ROW), value)
+            result = rows.select(duckdb.SQLExpression(quoted(_ROW)), value)
             sql_type = str(result.types[-1])
             fetchable = f"{as_fetchable('value', sql_type)} as value"
-            fetched = result.order(_ROW).project(fetchable).fetchnumpy()["value"]
+            fetched = result.order(quoted(_ROW)).project(fetchable).fetchnumpy()["value"]
             is_one_a_row = len(result.types) == 2 and len(fetched) == n_rows
     except duckdb.Error as error:
         raise InputError(f"{option} {_explain(error, known)}") from None

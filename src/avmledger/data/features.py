@@ -69,16 +69,17 @@ def why_not_a_feature(column: Column) -> str | None:
         return "empty" if np.isnan(column.values).all() else "the same in every row"
     if column.kind == "date":
         return "personal" if {"birth", "dob"}.intersection(words(column.name)) else None
-    known = probe[~np.isnan(probe)]
     parts = words(column.name)
     is_house_number = parts[-1] in _IDS and not _ADDRESS_PARTS.isdisjoint(parts)
-    if is_house_number or (_PERSONAL.fullmatch(parts[-1]) and len(set(known.tolist())) > 2):
+    if is_house_number or (
+        _PERSONAL.fullmatch(parts[-1]) and len(np.unique_values(probe[~np.isnan(probe)])) > 2
+    ):
         return "a name or address"
-    return "an id" if _is_id(column.name, known) else None
+    return "an id" if is_id(column) else None
 
 
 def _why_not_a_category(column: Column) -> str | None:
-    n_labels, n_filled = len(column.labels), np.count_nonzero(column.values >= 0)
+    n_labels, n_filled = len(column.labels), int(np.count_nonzero(column.values >= 0))
     if not n_labels:
         return "empty"
     if n_labels == 1 and n_filled == len(column.values):
@@ -108,11 +109,14 @@ def _is_whole(values: Floats) -> bool:
     return not (np.abs(values - values.round()) > 0).any()
 
 
-def _is_id(name: str, values: Floats) -> bool:
+def is_id(column: Column) -> bool:
+    """Whether a column of numbers counts the rows or tells them apart."""
+    probe = column.values[:_PROBE_ROWS]
+    values = probe[~np.isnan(probe)]
     if not len(values) or not _is_whole(values):
         return False
     n_distinct = len(set(values.tolist()))
-    if is_named_like_an_id(name):  # But a room number that repeats is a count of rooms.
+    if is_named_like_an_id(column.name):  # But a room number that repeats is a count of rooms.
         return 2 * n_distinct > len(values) and (n_distinct > 12 or n_distinct == len(values))
     if len(values) < 20:
         return False

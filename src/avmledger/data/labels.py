@@ -61,7 +61,7 @@ def join_ids(parts: Sequence[tuple[Texts, Ints]]) -> tuple[Texts, Ints]:
 def read_id_part(cells: Cells) -> tuple[Texts, Ints]:
     """Each row's id, or None, and a number that is equal for equal ids and -1 for no id."""
     if not isinstance(cells, Coded) and cells.dtype.kind == "i" and cells.min() >= 0:
-        return np.array(list(map(str, cells.tolist())), dtype=object), cells
+        return np.fromiter(map(repr, cells.tolist()), object, len(cells)), cells
     coded = as_coded(cells)
     spelled = [
         value if isinstance(value, str) and value.isdigit() else _spell_id(coded, position)

@@ -37,18 +37,18 @@ def find_header(
     head: Sequence[Row], options: ReadOptions, title: str, row_word: str, numbers: Sequence[int]
 ) -> tuple[Row, int]:
     """The headings and the position of the first row below them. `head` has no empty row."""
-    if not head:
-        raise InputError(f"{title} is empty.")
     widths = [len(filled(row)) for row in head]
+    if not any(widths):
+        raise InputError(f"{title} is empty.")
     usual = median_high(widths[len(widths) // 2 :])
     wide = [position for position, width in enumerate(widths) if 2 * width > usual]
     if options.columns:
-        return options.columns, wide[0]
+        has_figures = (p for p in range(wide[0]) if any(map(is_figure, head[p])))
+        return options.columns, next(has_figures, wide[0])
 
-    data = (position for position in wide if _is_data(head[position]))
-    first_data = next(data, len(head))
+    first_data = next((position for position in wide if _is_data(head[position])), len(head))
     matches = count_named(head[: first_data + 1], options)
-    if not any(matches[position] for position in wide if position <= first_data):
+    if max(matches) < len(named_columns(options)):  # The header may be below some export details.
         matches = count_named(head, options)
     candidates = [p for p in wide if p < len(matches) and (p < first_data or matches[p])]
     if not candidates:
@@ -60,7 +60,9 @@ def find_header(
     if first_data == len(head):  # With no figures to go by, a fuller row is no better a header.
         header = max(candidates, key=matches.__getitem__)
     else:
-        header = max(candidates, key=lambda p: (matches[p], len(set(filled(head[p])))))
+        header = max(
+            candidates, key=lambda p: (matches[p], not _is_data(head[p]), len(set(filled(head[p]))))
+        )
     for position in range(header):
         if widths[position] >= max(widths[header], 3) and _is_data(head[position]):
             raise InputError(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 
@@ -12,11 +12,10 @@ from avmledger.arrays import Floats
 from avmledger.data.cells import Cell, Cells, Coded, Parsed, UnclearCell, as_coded, is_gap, sample
 from avmledger.data.numerals import Numeral, parse_numeral
 
-_PLAIN_CHARACTERS = b"0123456789.-+eEna"
+_PLAIN_CHARACTERS = b"0123456789.-+eENA"
 _USUAL_GAPS: dict[Cell, Cell] = {"": "nan", "NA": "nan"}
 _MEASURES = frozenset({"m²", "sq ft"})  # Units that cannot be a multiplier in another language.
 _MARK_NAMES = {".": "decimal point", ",": "decimal comma"}
-# One mistyped "21,10" must not turn a thousand cells like "211,000" into decimals.
 _MOST_DECIMALS_PER_WITNESS = 30
 
 
@@ -36,7 +35,7 @@ def read_numbers(cells: Cells, hints: MarkHints, *, is_amount: bool = False) -> 
     coded = as_coded(cells)
     plain = _read_plain(coded.values)
     parsed = _read_written(coded, hints, is_amount) if plain is None else _finite(plain)
-    return Parsed(parsed.values[coded.codes], parsed.is_stray[coded.codes], parsed.form)
+    return replace(parsed, values=parsed.values[coded.codes], is_stray=parsed.is_stray[coded.codes])
 
 
 def marks_proved(cells: Iterable[Cell]) -> set[str]:
@@ -61,22 +60,28 @@ def _finite(values: Floats) -> Parsed:
 
 
 def _read_plain(values: Sequence[Cell]) -> Floats | None:
-    """The values if all are numbers as programs print them, found without a loop in Python."""
-    cells = list(map(_USUAL_GAPS.get, values, values))
-    texts = list(filter(str.__instancecheck__, cells))
-    joined = "".join(texts)  # type: ignore[arg-type]
+    """The values if all are numbers as programs print them, which need no grammar."""
+    texts = [cell for cell in values if isinstance(cell, str)]
+    joined = "".join(texts)
     if not joined.isascii() or joined.encode().translate(None, _PLAIN_CHARACTERS):
         return None
-    if "." in joined:
-        pointed = islice((text for text in map(str, texts) if "." in text), 30)
-        numerals = [numeral for numeral in map(parse_numeral, pointed) if numeral]
-        if 2 * sum(numeral.is_ambiguous for numeral in numerals) >= len(numerals):
-            if _proved_mark(list(map(parse_numeral, map(str, sample(texts))))) != ".":
-                return None
+    if "." in joined and not _proves_point(texts):
+        return None
+    has_gaps = "N" in joined or not all(texts)
+    cells = map(_USUAL_GAPS.get, values, values) if has_gaps else values
     try:
-        return np.fromiter(map(float, cells), np.float64, len(cells))  # type: ignore[arg-type]
+        return np.fromiter(map(float, cells), np.float64, len(values))  # type: ignore[arg-type]
     except (ValueError, TypeError, OverflowError):
         return None
+
+
+def _proves_point(texts: list[str]) -> bool:
+    """Most columns prove it within a few cells. One that does not gets the full reading."""
+    pointed = (parse_numeral(text) for text in texts if "." in text)
+    first = list(islice(pointed, 20))
+    if 2 * sum(numeral is not None and numeral.mark == "." for numeral in first) > len(first):
+        return True
+    return _proved_mark([*first, *islice(pointed, 500)]) == "."
 
 
 def _read_written(cells: Coded, hints: MarkHints, is_amount: bool) -> Parsed:
@@ -90,7 +95,7 @@ def _read_written(cells: Coded, hints: MarkHints, is_amount: bool) -> Parsed:
         is_stray[position] = not is_gap(cells.values[position])
     has_marks = any(numeral and numeral.with_point != numeral.with_comma for numeral in numerals)
     form = [_MARK_NAMES[mark] if has_marks else "", f"in {unit}" if unit else ""]
-    return Parsed(values, is_stray, ", ".join(filter(None, form)))
+    return Parsed(values, is_stray, ", ".join(filter(None, form)), unit)
 
 
 def _as_numeral(cell: Cell, is_amount: bool) -> Numeral | None:
@@ -142,10 +147,15 @@ def _proved_mark(numerals: Sequence[Numeral | None]) -> str | None:
     if len(witnesses) != 1:
         return None
     [(mark, n_witnesses)] = witnesses.items()
-    n_decimals = sum(
-        _lone_mark(numeral) == mark for numeral in numerals if numeral and numeral.is_ambiguous
-    )
-    return mark if n_decimals <= _MOST_DECIMALS_PER_WITNESS * n_witnesses else None
+    last_digits = [
+        round(max(abs(numeral.value(".") or 0), abs(numeral.value(",") or 0))) % 10
+        for numeral in numerals
+        if numeral and numeral.is_ambiguous and _lone_mark(numeral) == mark
+    ]
+    # One mistyped 21,10 must not turn cells like 211,000 into decimals, least of all round ones.
+    if 2 * last_digits.count(0) > len(last_digits):
+        return mark if len(last_digits) < n_witnesses else None
+    return mark if len(last_digits) <= 3 + _MOST_DECIMALS_PER_WITNESS * (n_witnesses - 1) else None
 
 
 def _lone_mark(ambiguous: Numeral) -> str:
@@ -160,7 +170,7 @@ def _settle_mark(
     proved = _proved_mark(numerals)
     if not unclear:
         return proved or "."
-    if settled := hints.stated or proved or _implied_mark(list(unclear.values()), hints, is_amount):
+    if settled := proved or hints.stated or _implied_mark(list(unclear.values()), hints, is_amount):
         return settled
     position, example = next(iter(unclear.items()))
     raise UnclearCell(
@@ -178,7 +188,7 @@ def _implied_mark(unclear: list[Numeral], hints: MarkHints, is_amount: bool) -> 
     mark = seen.pop()
     other = "," if mark == "." else "."
     is_scaled = any(numeral.power for numeral in unclear)
-    if not is_scaled and all(numeral.currency for numeral in unclear):
+    if not is_scaled and any(numeral.currency for numeral in unclear):
         return other  # Money is not written with three decimals.
     in_file = hints.marks_in_file() or ({"."} if hints.is_comma_separated else set())
     if in_file == {other}:

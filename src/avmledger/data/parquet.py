@@ -38,7 +38,7 @@ def read_parquet(path: Path, title: str, options: ReadOptions) -> Table:
                     cursor.execute(f"select {expression} as cells from {_SOURCE}", pattern)
                     return as_cells(np.asanyarray(cursor.fetchnumpy()["cells"]))
 
-            # DuckDB fills a query's arrays on one thread, so columns go side by side.
+            # A query to a column, side by side, takes half the time of one query for all.
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 cells = pool.map(fetch, wanted.values())
                 contents: dict[str, Cells | Packed] = dict(zip(wanted, cells, strict=True))

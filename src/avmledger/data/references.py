@@ -100,9 +100,9 @@ def obtain(reference: Reference) -> bytes:
     if archive is None:
         path = Path(__file__).with_name(reference.file_name)
         return reference.check(read_bytes(path), path)
-    if folder := os.environ.get("AVMLEDGER_DATA"):
-        if data := _from_folder(reference, archive, Path(folder)):
-            return data
+    folder = os.environ.get("AVMLEDGER_DATA")
+    if folder and (data := _from_folder(reference, archive, Path(folder))):
+        return data
     cache = _cache_folder()
     if data := _from_folder(reference, archive, cache):
         return data

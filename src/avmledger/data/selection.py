@@ -7,7 +7,8 @@ import numpy as np
 from avmledger.arrays import Ints
 from avmledger.data.cells import compact
 from avmledger.data.columns import Columns, Typed
-from avmledger.data.features import is_code, why_not_a_feature
+from avmledger.data.features import is_code, is_id, why_not_a_feature
+from avmledger.data.kinds import likely_kind
 from avmledger.data.limits import MAX_CATEGORIES, MAX_CELL_CHARACTERS, check_size
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import Column, ColumnReading
@@ -46,6 +47,9 @@ class Selection:
         if not objection and name not in options.categories:
             objection = why_not_a_feature(column)
         is_feature = name in options.features or not objection
+        n_missing, n_stray = self._count_gaps(column, typed)
+        if name in options.features and n_missing == len(column.values):
+            raise InputError(f"The column '{name}' has no values, so it cannot be a --feature.")
         if is_feature:
             self._features.append(name)
         if is_named or is_feature:
@@ -55,7 +59,7 @@ class Selection:
                 note = counted(len(column.labels), "category", "categories")
         else:
             use, note = "left out", objection or ""
-        return ColumnReading(name, column.kind, use, note, *self._count_gaps(column, typed))
+        return ColumnReading(name, column.kind, use, note, n_missing, n_stray)
 
     def _role_against(self, name: str) -> str | None:
         """Why the options alone keep a column from being chosen as a feature."""
@@ -78,10 +82,11 @@ class Selection:
             typed = columns.infer(name)
         except InputError:
             # A second date is seldom what the user came for, so it does not hold up the audit.
-            if not is_named and columns.looks_like_dates(name):
+            if not is_named and likely_kind(columns.cells(name)) == "date":
                 return None
             raise
-        return columns.read_as(name, "category") if is_code(typed.column) else typed
+        is_category = is_code(typed.column) and (is_named or not is_id(typed.column))
+        return columns.read_as(name, "category") if is_category else typed
 
     def _store(self, column: Column) -> None:
         subject = f"The column '{column.name}'"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -47,14 +48,18 @@ def folded(name: object) -> str:
 
 
 def unique_names(headings: Iterable[object], taken: Iterable[str] = ()) -> tuple[str, ...]:
-    """Names that are not empty and differ in more than letter case."""
-    seen = {folded(name) for name in taken}
+    """Names that are not empty and differ in more than letter case.
+
+    Twins become price_1 and price_2, so that neither is picked by default.
+    """
+    stems = [tidy(heading) or f"column_{n}" for n, heading in enumerate(headings, start=1)]
+    stems = [f"{stem}_" if folded(stem) in _RESERVED else stem for stem in stems]
+    uses = Counter(map(folded, [*taken, *stems]))
+    seen = set(uses)
     names = []
-    for position, heading in enumerate(headings, start=1):
-        stem = tidy(heading) or f"column_{position}"
-        name = stem = f"{stem}_" if folded(stem) in _RESERVED else stem
-        copy = 1
-        while folded(name) in seen:
+    for stem in stems:
+        name, copy = stem, 0
+        while uses[folded(stem)] > 1 and folded(name) in seen:
             copy += 1
             name = f"{stem}_{copy}"
         seen.add(folded(name))
