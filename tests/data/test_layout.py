@@ -64,6 +64,11 @@ def test_sales_that_mention_a_total_or_an_average_stay(rows, save, read):
     assert len(read(save(grades), id=(), date=None)) == 20
 
 
+def test_a_first_row_with_no_figures_is_not_a_heading(rows, save, read, excluded):
+    rows[1] = ["A-1", "", "Centro", "NA", "", ""]
+    assert excluded(read(save(rows))) == {2: "no price"}
+
+
 def test_source_rows_are_the_lines_of_the_file(rows, save, read):
     rows[2][2] = "Old\nTown"
     assert read(save(rows)).source_rows[:4].tolist() == [2, 3, 5, 6]

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
-from avmledger.data.cells import BREAK, Cell, Cells, Coded, Packed, as_coded, cell_at
+from avmledger.data.cells import BREAK, Cell, Cells, Coded, Packed, as_coded, cell_at, is_gap
 from avmledger.data.layout import filled, is_figure
 from avmledger.data.numerals import parse_numeral
 from avmledger.data.table import Table, folded
@@ -69,12 +70,13 @@ class _Rows:
 
     def _headings(self) -> Iterator[int]:
         """A row of units or translations under the header, and the header again further down."""
-        if self.n_rows > 2 and sum(map(_is_quantity, self._row(2))) > 1:
-            for row in (0, 1):
-                cells = filled(self._row(row))
-                if len(cells) < 2 or any(map(_is_quantity, cells)):
-                    break
-                yield row
+        is_quantity = list(map(_is_quantity, self._row(2))) if self.n_rows > 2 else []
+        for row in (0, 1) if sum(is_quantity) > 1 else ():
+            cells = self._row(row)
+            n_words = sum(not is_gap(cell) for cell in compress(cells, is_quantity))
+            if n_words < 2 or any(map(_is_quantity, cells)):
+                break
+            yield row
         names = [folded(name) for name in self.ends]
         for name, key in list(zip(self.ends, names, strict=True))[:2]:
             for row in self._rows_matching(name, (key,), re.compile(re.escape(key))):

@@ -26,6 +26,9 @@ def checked(options: ReadOptions) -> ReadOptions:
         raise InputError(f"--min-price must be zero or more, not {options.min_price}.")
     if bool(options.join) != bool(options.on):
         raise InputError("--join FILE and --on COLUMN go together.")
+    for sql in (*options.derive, *options.where):
+        if sql.encode(errors="replace").decode() != sql:
+            raise InputError(f"The expression {sql!a} is not in this system's text encoding.")
     form = options.date_format
     if form is not None and not any(code in form for code in ("%Y", "%y")):
         raise InputError(f"--date-format needs a year, as in %d/%m/%Y, and '{form}' has none.")

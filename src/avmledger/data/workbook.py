@@ -18,6 +18,15 @@ from avmledger.wording import listed, nearest
 
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d')
 _ROW_NUMBER = re.compile(rb'row r="(\d{1,9})"')
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 Sheet = dict[int, list[Cell]]  # The rows that are not empty, by their number.
 
@@ -46,7 +55,9 @@ def read_sheets(data: bytes, title: str, only: str | None = None) -> dict[str, S
             _check_unpacked_size(data, title)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             return {name: _read_sheet(book, name, title) for name in _names(book, title, only)}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+    except InputError:
+        raise
+    except _DAMAGE:
         raise InputError(
             f"{title} cannot be opened as a workbook: it is damaged, has a password, "
             "or is an archive that must be unpacked first."
