@@ -1,1 +1,20 @@
-"""Audit automated property valuation models."""
+"""Audit automated property valuation models, with every figure backed by a sealed ledger."""
+
+from typing import TYPE_CHECKING, Any
+
+from avmledger.errors import AvmledgerError, InputError, LedgerError
+
+if TYPE_CHECKING:
+    from avmledger.api import Ledger, Run, run
+
+__version__ = "0.1.0"
+__all__ = ["AvmledgerError", "InputError", "Ledger", "LedgerError", "Run", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    # The API needs pandas, which takes longer to import than a small audit takes to run.
+    if name in __all__:
+        from importlib import import_module
+
+        return getattr(import_module("avmledger.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -53,7 +53,9 @@ def forward_splits(periods: Ints, trains: bool = True) -> list[Split]:
     return splits
 
 
-def area_splits(areas: Ints, property_codes: Ints | None = None, trains: bool = True) -> list[Split]:
+def area_splits(
+    areas: Ints, property_codes: Ints | None = None, trains: bool = True
+) -> list[Split]:
     """Hold out whole areas in turn (-1 for unknown), in at most ten batches of similar size."""
     counts = np.bincount(areas[areas >= 0])
     n_batches = min(int(np.count_nonzero(counts)), MAX_AREA_SPLITS)

@@ -1,0 +1,6 @@
+"""The Python API: the command line's workflows, with results as pandas frames."""
+
+from avmledger.api.ledger import Ledger, run
+from avmledger.api.results import Run
+
+__all__ = ["Ledger", "Run", "run"]

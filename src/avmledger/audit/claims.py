@@ -1,0 +1,103 @@
+"""Arithmetic on someone else's figures: ranges from FSDs, and moving prices through time."""
+
+import numpy as np
+
+from avmledger.arrays import Dates, Floats
+from avmledger.errors import InputError
+
+FSD_BASES = ("value", "price", "log")
+MAX_EXTRAPOLATED_MONTHS = 12
+_SALES_PER_SLOPE = 100
+_HUBER_K = 1.345
+
+
+def fsd_fractions(stated: Floats, column: str) -> Floats:
+    """FSDs as fractions, whether the column holds 0.12 or 12. Zero or less is missing."""
+    fsd = np.where(stated > 0, stated, np.nan)
+    known = fsd[~np.isnan(fsd)]
+    if len(known) == 0:
+        raise InputError(f"The column '{column}' holds no positive FSD.")
+    is_percent = np.median(known) >= 1
+    other_form = known < 0.5 if is_percent else known > 2
+    if other_form.any():
+        raise InputError(
+            f"The column '{column}' mixes fractions and percentages, such as {np.median(known):g} "
+            f"and {known[other_form][0]:g}: give it one form with --derive."
+        )
+    return fsd / 100 if is_percent else fsd
+
+
+def fsd_bounds(valuation: Floats, reach: Floats, basis: str) -> tuple[Floats, Floats]:
+    """The prices whose error, by the vendor's definition, is within `reach`."""
+    if basis == "value":
+        return valuation * (1 - reach), valuation * (1 + reach)
+    if basis == "log":
+        return valuation * np.exp(-reach), valuation * np.exp(reach)
+    with np.errstate(divide="ignore"):
+        return valuation / (1 + reach), valuation / np.maximum(1 - reach, 0)
+
+
+def trend_factors(price: Floats, valuation: Floats, sold_on: Dates, valued_on: Dates) -> Floats:
+    """What moves each price to its valuation date, by the trend in ln(price / valuation).
+
+    The trend is linear by month, with a new slope for each year that has the sales to support one.
+    Huber's weights keep a few odd sales from bending it.
+    """
+    sold, valued = _months(sold_on), _months(valued_on)
+    dated = ~np.isnan(sold + valued)
+    known = dated & ~np.isnan(valuation)
+    if len(np.unique((sold - valued)[known])) < 2:
+        raise InputError(
+            "--time-adjust needs sales made at several distances from their valuation."
+        )
+    first, last = sold[known].min(), sold[known].max()
+    reach = max(first - valued[known].min(), valued[known].max() - last)
+    if reach > MAX_EXTRAPOLATED_MONTHS:
+        raise InputError(
+            f"A valuation date lies {reach:.0f} months outside the sales, too far to extend their "
+            "trend: add sales from that time, or drop --time-adjust."
+        )
+    n_slopes = int(max(1, min(round((last - first) / 12), known.sum() // _SALES_PER_SLOPE)))
+    knots = np.quantile(sold[known], np.arange(1, n_slopes) / n_slopes)
+    elapsed = _ramps(sold, knots) - _ramps(valued, knots)
+    design = np.column_stack([np.ones(known.sum()), elapsed[known]])
+    slopes = _huber_fit(design, np.log(price[known] / valuation[known]))[1:]
+    return np.where(dated, np.exp(-elapsed @ slopes), 1.0)
+
+
+def index_factors(index: Floats, sold_on: Dates, valued_on: Dates, column: str) -> Floats:
+    """What moves each price to its valuation date, by a price index given for each sale's month."""
+    sold, valued = _months(sold_on), _months(valued_on)
+    known = (index > 0) & ~np.isnan(sold)
+    months, first, month_of_sale = np.unique(sold[known], return_index=True, return_inverse=True)
+    levels = index[known][first]
+    if len(months) == 0 or not np.allclose(levels[month_of_sale], index[known], rtol=1e-9):
+        raise InputError(
+            f"The index '{column}' must have one positive value for each month of sale."
+        )
+    if ((valued < months[0] - 1) | (valued > months[-1] + 1)).any():
+        raise InputError(
+            f"The index '{column}' does not reach the valuation date, since no sale lies within a "
+            "month of it: add sales from that time, or drop --price-index."
+        )
+    factors = np.interp(valued, months, levels) / np.interp(sold, months, levels)
+    return np.where(np.isnan(sold + valued), 1.0, factors)
+
+
+def _months(dates: Dates) -> Floats:
+    return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[M]").astype(np.int64))
+
+
+def _ramps(months: Floats, knots: Floats) -> Floats:
+    return np.column_stack([months, *(np.maximum(months - knot, 0) for knot in knots)])
+
+
+def _huber_fit(design: Floats, target: Floats) -> Floats:
+    weights = np.ones(len(target))
+    for _ in range(12):
+        weighted = design.T * weights
+        fit = np.linalg.lstsq(weighted @ design, weighted @ target)[0]
+        distance = np.abs(target - design @ fit)
+        limit = _HUBER_K * np.median(distance) / 0.6745 + 1e-12
+        weights = limit / np.maximum(distance, limit)
+    return np.asarray(fit, dtype=np.float64)

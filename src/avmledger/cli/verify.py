@@ -1,0 +1,65 @@
+"""`avmledger verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from avmledger.cli import options as o
+from avmledger.cli.session import FAILED, JsonOption, LedgerOption, print_json, session
+from avmledger.cli.text import say
+from avmledger.wording import counted
+
+_MOST_SHOWN = 30
+
+
+def verify(
+    checkpoint: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Prove that the ledger still extends this checkpoint."),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check that this report matches the ledger.")
+    ] = None,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Also refit every run from its stored sales.")
+    ] = False,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE:FACTORY", help="Let --replay import this model of your own."),
+    ] = None,
+    jobs: o.Jobs = None,
+    ledger: LedgerOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Check the digests, the chain, the views and the arithmetic. Exit 1 on any problem."""
+    with session(ledger) as store:
+        from avmledger.workflows import verify as workflow
+
+        result = workflow.verify(store, checkpoint or ())
+        if report is not None and result.ok:
+            from avmledger.report.match import report_problems
+
+            result.problems += report_problems(store, report)
+            result.notes += [f"{report} matches the ledger."] * result.ok
+        if replay and result.ok:
+            workflow.add_replay(result, store, model or (), jobs)
+        if json:
+            print_json(
+                {"ok": result.ok, **vars(result), "problems": list(map(vars, result.problems))}
+            )
+        elif result.ok:
+            say(
+                f"Verified {counted(result.n_entries, 'entry', 'entries')} and "
+                f"{counted(result.n_rows, 'row')}: the chain, digests, views and arithmetic hold.",
+                *(f"The ledger extends checkpoint {text}" for text in checkpoint or ()),
+                *result.notes,
+                f"Checkpoint: {result.checkpoint}",
+            )
+        else:
+            say(f"Verification failed, with {counted(len(result.problems), 'problem')}:")
+            say(*(f"  {problem}" for problem in result.problems[:_MOST_SHOWN]))
+            if len(result.problems) > _MOST_SHOWN:
+                say("  --json lists the rest.")
+    if not result.ok:
+        raise typer.Exit(FAILED)

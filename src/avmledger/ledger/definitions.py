@@ -1,0 +1,95 @@
+"""The tables, macros and views of this release, read from their SQL files."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import takewhile
+from pathlib import Path
+
+FORMAT_VERSION = 1
+SQL_FOLDER = Path(__file__).parent.parent / "sql"
+
+_FOLDERS = {"schema": "table", "macros": "macro", "views": "view"}
+_COMMENT = re.compile(r"--.*")
+# Names that a statement reads from or calls. An alias or a column can share a view's name.
+_REFERENCE = re.compile(r"\b(?:from|join)\s+(\w+)|(\w+)\(")
+_COLUMN = re.compile(r"^    (\w+) (\w+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    kind: str
+    source: str
+
+    @cached_property
+    def statement(self) -> str:
+        return _COMMENT.sub("", self.source)
+
+    @property
+    def meaning(self) -> str:
+        """The comment at the head of the file."""
+        lines = takewhile(lambda line: line.startswith("--"), self.source.splitlines())
+        return " ".join(line.removeprefix("--").strip() for line in lines)
+
+    @cached_property
+    def column_types(self) -> dict[str, str]:
+        """A table's columns. Its file lists them one to a line."""
+        return dict(_COLUMN.findall(self.statement))
+
+
+@cache
+def released() -> dict[str, Definition]:
+    return {
+        entry.name[:-4]: Definition(entry.name[:-4], kind, Path(entry).read_text("utf-8"))
+        for folder, kind in _FOLDERS.items()
+        for entry in sorted(os.scandir(SQL_FOLDER / folder), key=lambda entry: entry.name)
+        if entry.name.endswith(".sql")
+    }
+
+
+def tables() -> dict[str, Definition]:
+    return {name: found for name, found in released().items() if found.kind == "table"}
+
+
+@cache
+def fingerprint() -> str:
+    sources = "\0".join(definition.source for definition in released().values())
+    return hashlib.sha256(sources.encode()).hexdigest()
+
+
+def references(sql: str) -> list[str]:
+    return [table or function for table, function in _REFERENCE.findall(sql)]
+
+
+def in_dependency_order(
+    names: Iterable[str], among: Mapping[str, Definition], existing: Collection[str] = ()
+) -> list[Definition]:
+    """The named definitions and all that they use, each after what it uses."""
+    ordered: list[Definition] = []
+    seen = set(existing)
+
+    def visit(name: str) -> None:
+        if name in among and name not in seen:
+            seen.add(name)
+            for used in references(among[name].statement):
+                visit(used)
+            ordered.append(among[name])
+
+    for name in names:
+        visit(name)
+    return ordered
+
+
+@cache
+def _glossary() -> dict[str, dict[str, str]]:
+    import tomllib
+
+    return tomllib.loads((SQL_FOLDER / "columns.toml").read_text("utf-8"))
+
+
+def column_meaning(view: str, column: str) -> str | None:
+    return _glossary().get(view, {}).get(column) or _glossary()["everywhere"].get(column)

@@ -1,0 +1,54 @@
+"""A user's own SQL: one query that reads."""
+
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from avmledger.errors import InputError
+from avmledger.ledger import definitions
+from avmledger.ledger.connection import Connection, first_line, literal, quoted
+from avmledger.ledger.reader import Reader
+
+_READS = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)  # PIVOT is two statements.
+# Spark and most warehouses have no unsigned or 128-bit integers.
+_PORTABLE_TYPES = {"UTINYINT": "smallint", "HUGEINT": "decimal(38, 0)", "UBIGINT": "decimal(20, 0)"}
+_CATALOG_WORDS = ("show", "information_schema", "duckdb_", "sqlite_", "pragma_", "pg_")
+
+
+def execute(reader: Reader, sql: str, parameters: Any = None, prefix: str = "") -> Connection:
+    """Start the query. `refusal` explains what `Reader.QUERY_ERRORS` it raises."""
+    statements = reader.connection.extract_statements(sql)
+    if len(statements) != 1:
+        raise InputError(f"Give one query at a time, not {len(statements)}.")
+    if statements[0].type not in _READS:
+        raise InputError("Only a query that reads is allowed: the ledger is append-only.")
+    everything = [*definitions.released(), *reader.table_names]
+    if any(word in sql.lower() for word in _CATALOG_WORDS):
+        reader.define(everything)
+    reader.define_words(sql)
+    try:
+        return reader.connection.execute(prefix + sql, parameters)
+    except duckdb.CatalogException:
+        # With every view in place, DuckDB's message can suggest the nearest name.
+        reader.define(everything)
+        return reader.connection.execute(prefix + sql, parameters)
+
+
+def refusal(error: duckdb.Error) -> InputError:
+    lines = [line.strip() for line in str(error).split("\n\n")[0].splitlines()]
+    if isinstance(error, duckdb.PermissionException):
+        return InputError(f"A query can read the ledger, but no other file: {first_line(error)}.")
+    return InputError(f"The query failed: {' '.join(lines[:3]).rstrip('.')}")
+
+
+def write_parquet(reader: Reader, sql: str, path: Path) -> int:
+    """Returns the number of rows. The reader must have been opened with `path` allowed."""
+    execute(reader, sql, prefix="create or replace temp view to_copy as ")
+    described = reader.connection.execute("select * from to_copy limit 0").description
+    columns = ", ".join(
+        f"{quoted(name)}::{_PORTABLE_TYPES.get(str(sql_type), sql_type)} as {quoted(name)}"
+        for name, sql_type, *_ in described
+    )
+    copy = f"copy (select {columns} from to_copy) to {literal(str(path))}"
+    return int(reader.value(f"{copy} (format parquet, use_tmp_file false)"))

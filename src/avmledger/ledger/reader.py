@@ -1,0 +1,159 @@
+"""Queries over a ledger's tables, through this release's own views.
+
+The views and macros in the file are for other clients. They are never run here, so a replaced
+one cannot change a figure.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from avmledger.errors import InputError, LedgerError
+from avmledger.ledger import definitions
+from avmledger.ledger.connection import Connection, quoted
+from avmledger.ledger.digest import entry_digest
+
+Row = dict[str, Any]
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+class Reader:
+    # What a query is to blame for, as opposed to the file or the machine.
+    QUERY_ERRORS = (
+        duckdb.ProgrammingError,
+        duckdb.DataError,
+        duckdb.NotSupportedError,
+        duckdb.PermissionException,
+        duckdb.IntegrityError,
+    )
+
+    def __init__(self, connection: Connection, path: Path) -> None:
+        self.connection = connection
+        self.path = path
+        self._defined: set[str] = set()
+        self.table_names = self._list_tables()
+        if "stored_entries" not in self.table_names:
+            raise LedgerError(f"{path} is a DuckDB database, but not an avmledger ledger.")
+        if self.head_manifest.get("format", 0) > definitions.FORMAT_VERSION:
+            raise LedgerError(
+                f"{path} is in format {self.head_manifest['format']}, and this avmledger reads up "
+                f"to format {definitions.FORMAT_VERSION}: upgrade avmledger to open it."
+            )
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        result = self.execute(sql, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def row(self, sql: str, parameters: Parameters = ()) -> Row | None:
+        return next(iter(self.rows(sql, parameters)), None)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def arrays(self, sql: str, parameters: Parameters = ()) -> dict[str, np.ndarray]:
+        """Columns as NumPy arrays, masked where there are nulls."""
+        columns = self.execute(sql, parameters).fetchnumpy()
+        return {name: np.asanyarray(values) for name, values in columns.items()}
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> Connection:
+        self.define(definitions.references(sql.replace('"', "")))
+        return self.connection.execute(sql, parameters)
+
+    def define(self, names: Iterable[str]) -> None:
+        """Make the named views, macros and tables usable. Most commands need only a few."""
+        known = definitions.released()
+        wanted = set(names) - self._defined
+        needed = definitions.in_dependency_order(sorted(wanted), known, self._defined)
+        own_tables = (wanted & self.table_names) - set(known)
+        statements = [self._alias(name) for name in own_tables] + [
+            self._alias(found.name) if found.kind == "table" else found.statement
+            for found in needed
+        ]
+        if statements:
+            self.connection.execute("\n".join(statements))
+            self._defined |= own_tables | {found.name for found in needed}
+
+    def define_words(self, sql: str) -> None:
+        """Define whatever a query of any shape might mean."""
+        self.define(re.findall(r"\w+", sql.lower()))
+
+    @cached_property
+    def head(self) -> Row | None:
+        """The last entry."""
+        return self.row("select * from ledger.stored_entries order by entry_no desc limit 1")
+
+    @cached_property
+    def head_manifest(self) -> dict[str, Any]:
+        """The last entry's manifest, or nothing if that entry is not as it was sealed."""
+        if self.head is None or not is_intact(self.head):
+            return {}
+        return parse_manifest(self.head["manifest"])
+
+    @property
+    def checkpoint(self) -> str:
+        return f"{self.head['entry_no']}:{self.head['digest']}" if self.head else "none"
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the file's tables and views were last set up by this release."""
+        return self.head_manifest.get("definitions") == definitions.fingerprint()
+
+    def run_id(self, wanted: int | None = None) -> int:
+        """The run asked for, or else the latest."""
+        known = [row["run_id"] for row in self.rows("select run_id from stored_runs order by 1")]
+        if not known:
+            raise InputError(f"{self.path} holds no run yet: record one with `avmledger run`.")
+        if wanted is not None and wanted not in known:
+            raise InputError(f"There is no run {wanted}: the latest in {self.path} is {known[-1]}.")
+        return int(known[-1] if wanted is None else wanted)
+
+    def stored_column_types(self, table: str) -> dict[str, str]:
+        described = self.connection.execute(f"select * from ledger.{quoted(table)} limit 0")
+        return {column[0]: str(column[1]).lower() for column in described.description}
+
+    def _list_tables(self) -> set[str]:
+        listed = self.connection.execute(
+            "select table_name from duckdb_tables() "
+            "where database_name = 'ledger' and schema_name = 'main'"
+        )
+        return {name for (name,) in listed.fetchall()}
+
+    def _alias(self, table: str) -> str:
+        """A table under its bare name. What an older format lacks reads as empty or null."""
+        start = f"create view {quoted(table)} as select"
+        released = definitions.tables().get(table)
+        if released is None or (self.is_current and table in self.table_names):
+            return f"{start} * from ledger.{quoted(table)};"
+        exists = table in self.table_names
+        if self.is_current:
+            raise LedgerError(f"{self.path} has lost its table {table}: run `avmledger verify`.")
+        present = self.stored_column_types(table) if exists else {}
+        columns = ", ".join(
+            quoted(name) if name in present else f"null::{sql_type} as {quoted(name)}"
+            for name, sql_type in released.column_types.items()
+        )
+        return f"{start} {columns} {f'from ledger.{table}' if exists else 'where false'};"
+
+
+def is_intact(entry: Row) -> bool:
+    try:
+        return bool(entry_digest(entry) == entry["digest"])
+    except (KeyError, AttributeError, TypeError, ValueError):
+        return False
+
+
+def parse_manifest(text: str) -> dict[str, Any]:
+    try:
+        manifest = json.loads(text)
+    except (TypeError, ValueError):
+        return {}
+    return manifest if isinstance(manifest, dict) else {}

@@ -1,0 +1,91 @@
+"""Whether the views and macros that other clients run are the ones that were sealed."""
+
+from collections.abc import Iterator
+
+import duckdb
+
+from avmledger.ledger import definitions
+from avmledger.ledger.connection import Connection, connect, first_line, quoted, seal_off
+from avmledger.ledger.definitions import Definition
+from avmledger.ledger.reader import Reader
+from avmledger.ledger.verify import Problem
+
+# As DuckDB prints them, so that layout and comments make no difference.
+_CATALOG = """
+    select 'view', schema_name, view_name, sql
+    from system.main.duckdb_views() where database_name = $database and not internal
+    union all
+    select 'macro', schema_name, function_name,
+        [function_type, parameters::varchar, macro_definition]::varchar
+    from system.main.duckdb_functions() where database_name = $database and not internal
+    union all
+    select 'table', schema_name, table_name, null
+    from system.main.duckdb_tables() where database_name = $database and schema_name <> 'main'
+    union all
+    select 'trigger', schema_name, trigger_name, sql
+    from system.main.duckdb_triggers() where database_name = $database
+"""
+
+
+def check_catalog(reader: Reader) -> Iterator[Problem]:
+    rows = reader.rows(
+        "select entry_no, name, kind, source from stored_definitions "
+        "where entry_no = (select max(entry_no) from stored_definitions)"
+    )
+    entry_no = rows[0]["entry_no"] if rows else None
+    sealed = {row["name"]: Definition(row["name"], row["kind"], row["source"]) for row in rows}
+    if reader.is_current and sealed != definitions.released():
+        yield Problem(entry_no, "stored_definitions", "these are not the definitions it names")
+        sealed = definitions.released()
+    for name, definition in sealed.items():
+        if definition.kind == "table":
+            yield from _check_table(reader, entry_no, name, definition)
+    try:
+        expected = _rebuilt(sealed)
+    except duckdb.Error as error:
+        yield Problem(entry_no, "stored_definitions", f"they do not run: {first_line(error)}")
+        return
+    found = _catalog(reader.connection, "ledger")
+    for key in sorted(expected.keys() | found.keys()):
+        kind, name = key
+        if key not in found:
+            yield Problem(entry_no, name, f"the {kind} is missing")
+        elif key not in expected:
+            yield Problem(None, name, f"no entry created this {kind}")
+        elif found[key] != expected[key]:
+            yield Problem(entry_no, name, f"the {kind} has been replaced")
+
+
+def _check_table(
+    reader: Reader, entry_no: int | None, name: str, definition: Definition
+) -> Iterator[Problem]:
+    if name not in reader.table_names:
+        yield Problem(entry_no, name, "the table is missing")
+    elif (found := reader.stored_column_types(name)) != definition.column_types:
+        changed = sorted({column for column, _ in found.items() ^ definition.column_types.items()})
+        yield Problem(entry_no, name, f"its columns are not those sealed: {', '.join(changed)}")
+
+
+def _rebuilt(sealed: dict[str, Definition]) -> dict[tuple[str, str], list[str]]:
+    """What the sealed definitions come to in an empty database. They are declared, never run."""
+    with connect() as scratch:
+        seal_off(scratch)
+        for definition in definitions.in_dependency_order(sealed, sealed):
+            if definition.kind == "table":
+                columns = ", ".join(f"{c} {t}" for c, t in definition.column_types.items())
+                source = f"create table {quoted(definition.name)} ({columns})"
+            else:
+                source = definition.source
+            for statement in scratch.extract_statements(source):
+                declares = definition.statement.split()[:2] == ["create", definition.kind]
+                if declares and statement.type == duckdb.StatementType.CREATE:
+                    scratch.execute(statement)
+                break
+        return _catalog(scratch, "memory")
+
+
+def _catalog(connection: Connection, database: str) -> dict[tuple[str, str], list[str]]:
+    catalog: dict[tuple[str, str], list[str]] = {}
+    for kind, schema, name, sql in connection.execute(_CATALOG, {"database": database}).fetchall():
+        catalog.setdefault((kind, name if schema == "main" else f"{schema}.{name}"), []).append(sql)
+    return catalog

@@ -1,0 +1,1 @@
+"""From view rows to sentences, page models and charts."""

@@ -1,0 +1,12 @@
+-- Someone else's figures: one row per sale, after rescaling by the assessment level.
+create table stored_claims (
+    entry_no integer not null,
+    run_id integer not null,
+    sale_no integer not null,
+    valuation double,
+    lower_bound double,
+    upper_bound double,
+    fsd double,
+    valued_on date,
+    time_factor double
+);

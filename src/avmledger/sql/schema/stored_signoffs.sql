@@ -1,0 +1,8 @@
+-- One row per reviewer's decision.
+create table stored_signoffs (
+    entry_no integer not null,
+    run_id integer not null,
+    reviewer varchar not null,
+    decision varchar not null,
+    note varchar not null
+);

@@ -1,0 +1,37 @@
+-- For supplied figures, one row per check on their dates: the share set after the sale, and the
+-- months between valuation and sale, over which the market may have moved.
+create view timing_findings as
+with timed as (
+    select
+        run_id,
+        count(*) as n_sales,
+        count(valued_on - sold_on) as n_dated,
+        avg((valued_on > sold_on)::double) as share_after_sale,
+        -- With no valuation date, the middle of the sales is the kindest guess.
+        coalesce(
+            quantile_cont(abs(valued_on - sold_on), 0.9), (max(sold_on) - min(sold_on)) / 2
+        ) / 30.4375 as months_apart
+    from claims
+    where valuation is not null
+    group by run_id
+)
+
+select
+    timed.run_id,
+    timed.n_sales,
+    unnest(['valued_after_sale', 'months_apart']) as statistic,
+    unnest([timed.share_after_sale, timed.months_apart]) as estimate,
+    unnest([
+        case
+            when timed.share_after_sale > run.max_faulty_share + 1e-12 then 'fails'
+            when timed.share_after_sale = 0 and timed.n_dated = timed.n_sales then 'holds'
+            else 'unclear'
+        end,
+        case
+            when run.is_time_adjusted then 'holds'
+            when timed.n_dated > 0 and timed.months_apart <= run.max_window_months then 'holds'
+            else 'unclear'
+        end
+    ]) as verdict
+from timed
+inner join stored_runs as run on timed.run_id = run.run_id;

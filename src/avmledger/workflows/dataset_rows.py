@@ -1,0 +1,180 @@
+"""A file's sales as ledger rows, and back again."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from avmledger.data.options import ReadOptions
+from avmledger.data.sales import Column, ColumnReading, Kind, Sales
+from avmledger.ledger import definitions
+from avmledger.ledger.connection import quoted
+from avmledger.ledger.digest import canonical_json, json_digest
+from avmledger.ledger.part import Part, Stamped, stamp
+from avmledger.ledger.reader import Reader
+from avmledger.ledger.writer import Writer
+from avmledger.outputs import file_hash
+
+_SQL_TYPES = {"number": "double", "category": "varchar", "date": "date"}
+_KINDS: dict[str, Kind] = {"double": "number", "varchar": "category", "date": "date"}
+
+
+@dataclass(frozen=True)
+class DatasetRows:
+    """A dataset ready to be recorded. One that the ledger already holds is not recorded again."""
+
+    name: str
+    fingerprint: str
+    parts: list[Part]
+    own_table: Part
+
+    def place(self, writer: Writer) -> tuple[int, list[Stamped]]:
+        """The dataset's id in this ledger, and the rows to append if it is new there."""
+        known = writer.value(
+            "select dataset_id from stored_datasets where fingerprint = ?", [self.fingerprint]
+        )
+        if known is not None:
+            return known, []
+        dataset_id = writer.next_id("stored_datasets", "dataset_id")
+        table = _table_name(writer, self.name, dataset_id)
+        parts = stamp(self.parts, dataset_id=dataset_id, table_name=table)
+        return dataset_id, [*parts, Stamped(self.own_table, {}, table)]
+
+
+def dataset_rows(sales: Sales) -> DatasetRows:
+    sale_nos = np.arange(1, len(sales) + 1, dtype=np.int32)
+    types = {name: _SQL_TYPES[column.kind] for name, column in sales.columns.items()}
+    own_table = Part(sales.name, column_types={"sale_no": "integer", **types}).add(
+        {"sale_no": sale_nos} | {name: cells(column) for name, column in sales.columns.items()}
+    )
+    sale_columns = {
+        "sale_no": sale_nos,
+        "source_row": sales.source_rows,
+        "property_id": sales.property_ids,
+        "sold_on": sales.sold_on,
+        "price": sales.price,
+    }
+    readings = [
+        {"column_no": i, "used_as": reading.use} | asdict(reading)
+        for i, reading in enumerate(sales.readings, 1)
+    ]
+    parts = [
+        Part("stored_sales").add({k: v for k, v in sale_columns.items() if v is not None}),
+        Part("stored_exclusions").add(
+            {"source_row": sales.excluded_rows, "reason": sales.exclusion_reasons}
+        ),
+        Part.of_rows("stored_columns", [{k: r[k] for k in r if k != "use"} for r in readings]),
+    ]
+    dataset = {
+        "name": sales.name,
+        "sha256": sales.sha256,
+        "n_sales": len(sales),
+        "n_excluded": len(sales.excluded_rows),
+        "n_lookalikes": sales.n_lookalikes,
+        "options": canonical_json(_recorded_options(sales)),
+        "credit": sales.credit,
+    }
+    fingerprint = json_digest([dataset, [part.digests() for part in (*parts, own_table)]])
+    parts.append(Part.of_rows("stored_datasets", [{**dataset, "fingerprint": fingerprint}]))
+    return DatasetRows(sales.name, fingerprint, parts, own_table)
+
+
+def cells(column: Column) -> np.ndarray:
+    """A column's values as they are stored: a category as its labels."""
+    if column.kind != "category":
+        return column.values
+    return np.array([*column.labels, None], dtype=object)[column.values]
+
+
+def stored_sales(reader: Reader, dataset_id: int) -> Sales:
+    """The sales as they were read, rebuilt from the ledger."""
+    where = f"where dataset_id = {int(dataset_id)}"
+    [dataset] = reader.rows(f"select * from stored_datasets {where}")
+    recorded = json.loads(dataset["options"])
+    table = dataset["table_name"]
+    values = reader.arrays(f"select * from ledger.{quoted(table)} order by sale_no")
+    columns = {
+        name: _column(name, _KINDS[sql_type], values[name], name in recorded["joined_columns"])
+        for name, sql_type in reader.stored_column_types(table).items()
+        if name != "sale_no"
+    }
+    sales = reader.arrays(f"select * from stored_sales {where} order by sale_no")
+    excluded = reader.arrays(f"select * from stored_exclusions {where} order by source_row")
+    readings = reader.rows(
+        "select name, kind, used_as as use, note, n_missing, n_stray "
+        f"from stored_columns {where} order by column_no"
+    )
+    options = ReadOptions(
+        **{k: tuple(v) if isinstance(v, list) else v for k, v in recorded["reading"].items()}
+    )
+    ids = np.where(np.ma.getmaskarray(sales["property_id"]), None, sales["property_id"])  # type: ignore[call-overload]
+    return Sales(
+        name=dataset["name"],
+        sha256=dataset["sha256"],
+        options=options,
+        source_rows=sales["source_row"],
+        price=sales["price"],
+        property_ids=ids if options.id else None,
+        property_codes=_property_codes(ids) if options.id else None,
+        sold_on=_dates(sales["sold_on"]) if options.date else None,
+        columns=columns,
+        features=tuple(recorded["features"]),
+        excluded_rows=excluded["source_row"],
+        exclusion_reasons=excluded["reason"],
+        readings=tuple(ColumnReading(**reading) for reading in readings),
+        n_lookalikes=dataset["n_lookalikes"],
+        credit=dataset["credit"],
+    )
+
+
+def _recorded_options(sales: Sales) -> dict[str, Any]:
+    reading = asdict(sales.options)
+    # A path would say more about the author's machine than about the data.
+    reading["join"] = sales.options.join and Path(sales.options.join).name
+    return {
+        "reading": reading,
+        "features": sales.features,
+        "joined_columns": [name for name, column in sales.columns.items() if column.is_joined],
+        "join_sha256": sales.options.join and file_hash(Path(sales.options.join).expanduser()),
+    }
+
+
+def _table_name(writer: Writer, name: str, dataset_id: int) -> str:
+    """The file's name if a query can use it bare, or else that with the dataset's number."""
+    plain = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:60]
+    if not plain[:1].isalpha() or plain.startswith(("stored_", "duckdb_", "sqlite_", "pragma_")):
+        plain = f"data_{plain}".rstrip("_")
+    is_keyword = writer.value(
+        "select count(*) from duckdb_keywords() "
+        "where keyword_name = ? and keyword_category <> 'unreserved'",
+        [plain],
+    )
+    taken = {*definitions.released(), *writer.table_names, "batch", *([plain] * is_keyword)}
+    while plain in taken:
+        plain += f"_{dataset_id}"
+    return plain
+
+
+def _column(name: str, kind: Kind, values: np.ndarray, is_joined: bool) -> Column:
+    if kind == "number":
+        return Column(name, kind, np.ma.filled(values, np.nan), is_joined=is_joined)
+    if kind == "date":
+        return Column(name, kind, _dates(values), is_joined=is_joined)
+    texts = np.ma.asarray(values).tolist()
+    labels = tuple(sorted(set(texts) - {None}))
+    code_of = {None: -1} | {label: code for code, label in enumerate(labels)}
+    return Column(name, kind, np.array([code_of[t] for t in texts], np.int32), labels, is_joined)
+
+
+def _dates(values: np.ndarray) -> np.ndarray:
+    return np.ma.filled(values, np.datetime64("NaT")).astype("datetime64[D]")
+
+
+def _property_codes(ids: np.ndarray) -> np.ndarray | None:
+    code_of: dict[str | int, int] = {}
+    keys = (row if given is None else given for row, given in enumerate(ids.tolist()))
+    codes = np.array([code_of.setdefault(key, len(code_of)) for key in keys], np.int32)
+    return codes if len(code_of) < len(ids) else None

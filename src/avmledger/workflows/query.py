@@ -1,0 +1,90 @@
+"""`sql` and `schema`: a user's own questions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from avmledger.errors import InputError
+from avmledger.ledger import definitions, query
+from avmledger.ledger.connection import quoted
+from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.store import LedgerFile
+from avmledger.outputs import check_output, replacing
+from avmledger.wording import nearest
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Result = TypeVar("Result")
+Rows = Iterator[Sequence[Any]]
+
+_ROWS_AT_A_TIME = 10_000
+
+
+def check_writable(ledger: LedgerFile, path: Path, *inputs: Any) -> None:
+    """Refuse to write over the ledger, `inputs`, or any file that the ledger has audited."""
+    check_output(path, ledger.path, inputs)
+    if path.is_file() and ledger.exists():
+        with ledger.read() as reader:
+            audited = reader.execute(
+                "select unnest([sha256, options ->> 'join_sha256']) from stored_datasets"
+            )
+            hashes = {found for (found,) in audited.fetchall()}
+        check_output(path, ledger.path, input_hashes=hashes)
+
+
+def stream(ledger: LedgerFile, sql: str, consume: Callable[[list[str], Rows], Result]) -> Result:
+    """Hand the column names and the rows to `consume`, without holding them all in memory."""
+    with ledger.read() as reader, _blaming_the_query():
+        result = query.execute(reader, sql)
+        batches = iter(lambda: result.fetchmany(_ROWS_AT_A_TIME), [])
+        names = [column[0] for column in result.description]
+        return consume(names, (row for batch in batches for row in batch))
+
+
+def frame(ledger: LedgerFile, sql: str, parameters: Any = None) -> "DataFrame":
+    with ledger.read() as reader, _blaming_the_query():
+        return query.execute(reader, sql, parameters).df()
+
+
+def to_parquet(ledger: LedgerFile, sql: str, path: Path) -> None:
+    with replacing(path) as draft, ledger.read(allowed=draft) as reader, _blaming_the_query():
+        query.write_parquet(reader, sql, draft)
+
+
+def schema(ledger: LedgerFile, name: str | None = None) -> list[Row]:
+    """Every view and dataset table or, given a name, that one's columns."""
+    with ledger.read() as reader:
+        meanings = {n: d.meaning for n, d in definitions.released().items() if d.kind == "view"}
+        for dataset in reader.rows("select * from datasets order by dataset_id"):
+            meanings[dataset["table_name"]] = (
+                f"One row per sale of dataset {dataset['dataset_id']} ({dataset['name']}), "
+                "with the columns that the audit used."
+            )
+        if name is None:
+            return [{"name": view, "meaning": meaning} for view, meaning in meanings.items()]
+        name = name.lower()
+        if name not in meanings:
+            raise InputError(f"There is no view '{name}': {nearest(name, meanings)}")
+        described = reader.execute(f"select * from {quoted(name)} limit 0").description
+    is_view = name in definitions.released()
+    columns = [
+        {
+            "name": column,
+            "type": str(sql_type).lower(),
+            "meaning": definitions.column_meaning(name, column)
+            if is_view or column == "sale_no"
+            else None,
+        }
+        for column, sql_type, *_ in described
+    ]
+    return [{"name": name, "meaning": meanings[name], "columns": columns}]
+
+
+@contextmanager
+def _blaming_the_query() -> Iterator[None]:
+    try:
+        yield
+    except Reader.QUERY_ERRORS as error:
+        raise query.refusal(error) from error

@@ -1,0 +1,84 @@
+"""`verify --replay`: refit each run from its stored sales, and compare the rows."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from avmledger.ledger.reader import Row
+from avmledger.ledger.store import LedgerFile
+from avmledger.ledger.verify import Problem
+from avmledger.workflows.dataset_rows import stored_sales
+from avmledger.workflows.plan import Audit, plan_audits
+from avmledger.workflows.run_record import recorded_options
+from avmledger.workflows.run_rows import audited_splits
+from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.workers import Workers
+
+# Of a column's typical size. Another machine's arithmetic differs far less than this.
+TOLERANCE = 1e-6
+# A price within the tolerance of its bound can fall either way. The SQL checks cover this one.
+_NOT_COMPARED = ("covered",)
+
+
+def replay(ledger: LedgerFile, run: Row, own_model: Any, workers: Workers) -> Iterator[Problem]:
+    """The ledger is opened only to fetch rows, so that it is not held while models fit."""
+    audit = _planned(ledger, run, own_model)
+    done = 0
+    for _, tables in audited_splits(audit, workers):
+        split_nos = tables["stored_splits"]["split_no"]
+        with ledger.read() as reader:
+            for table, refitted in tables.items():
+                stored = reader.arrays(
+                    f"select {', '.join(refitted)} from {table} where run_id = {run['run_id']} "
+                    f"and split_no between {split_nos[0]} and {split_nos[-1]}"
+                )
+                if difference := _difference(stored, refitted):
+                    yield Problem(run["entry_no"], table, f"run {run['run_id']}, {difference}")
+                    return
+        done = min(done + len(split_nos), len(audit.splits))
+        ledger.listener.progress(f"Replaying run {run['run_id']}", done, len(audit.splits))
+
+
+def _planned(ledger: LedgerFile, run: Row, own_model: Any) -> Audit:
+    options, tuning = recorded_options(run, own_model), None
+    with ledger.read() as reader:
+        sales = stored_sales(reader, run["dataset_id"])
+        if options.tuned is not None:
+            from avmledger.workflows.tuned import load_tuning
+
+            tuning, _ = load_tuning(reader, options, sales)
+    if tuning is not None:
+        tuning = replace(tuning, params=json.loads(run["settings"])["params"])
+    return plan_audits(sales, [options], tuning)[0]
+
+
+def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:
+    n_stored, n_refitted = len(stored["split_no"]), len(refitted["split_no"])
+    if n_stored != n_refitted:
+        first = refitted["split_no"][0]
+        return (
+            f"from split {first} on: {n_stored:,} rows are recorded, a refit gives {n_refitted:,}"
+        )
+    for name, expected in refitted.items():
+        if name in _NOT_COMPARED:
+            continue
+        if expected.dtype == object:
+            found = np.array(np.ma.asarray(stored[name]).tolist(), dtype=object)
+            differs = found != expected
+        else:
+            found = np.ma.filled(np.ma.asarray(stored[name]).astype(np.float64), np.nan)
+            finite = np.abs(found[np.isfinite(found)])
+            is_exact = expected.dtype.kind != "f" or len(finite) == 0
+            margin = 0 if is_exact else TOLERANCE * finite.mean() + 1e-12
+            differs = ~np.isclose(found, expected, rtol=0, atol=margin, equal_nan=True)
+        if differs.any():
+            row = int(differs.argmax())
+            sale = f", sale {refitted['sale_no'][row]}" if "sale_no" in refitted else ""
+            return (
+                f"split {refitted['split_no'][row]}{sale}: {name} is recorded as {found[row]}, "
+                f"but a refit gives {expected[row]}"
+            )
+    return None

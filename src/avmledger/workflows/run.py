@@ -1,0 +1,124 @@
+"""`run`: read the sales, audit them, and record every row as one entry."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from avmledger.audit.leakage import find_giveaway
+from avmledger.audit.problem import Properties
+from avmledger.data.read import read_sales
+from avmledger.data.sales import Sales
+from avmledger.errors import InputError
+from avmledger.ledger.connection import LedgerBusyError
+from avmledger.ledger.digest import json_digest
+from avmledger.ledger.part import Part, Staging, stamp
+from avmledger.ledger.reader import Reader
+from avmledger.ledger.store import LedgerFile
+from avmledger.wording import listed
+from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
+from avmledger.workflows.options import RunOptions
+from avmledger.workflows.plan import Audit, each_run, plan_audits, reading_options
+from avmledger.workflows.run_record import is_own_model, run_record
+from avmledger.workflows.run_rows import run_rows
+from avmledger.workflows.workers import workers
+
+
+@dataclass(frozen=True)
+class Recorded:
+    run_id: int
+    is_new: bool
+
+
+def prepare(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Audit]:
+    """Everything that `run` does before it fits: all that a dry run does."""
+    runs = each_run(options)
+    sales = read_sales(source, reading_options(options))
+    tuning = None
+    if options.tuned is not None:
+        from avmledger.workflows.tuned import load_tuning
+
+        with ledger.read() as reader:
+            tuning, tuned = load_tuning(reader, options, sales)
+        runs = each_run(tuned, tuning)
+    audits = plan_audits(sales, runs, tuning)
+    if not options.valuation:
+        check_features(sales, audits[0].problem.properties)
+    return audits
+
+
+def check_features(sales: Sales, properties: Properties) -> None:
+    if not sales.features:
+        raise InputError(
+            "No column can serve as a feature: name some with --feature, "
+            "or audit given figures with --valuation."
+        )
+    found = find_giveaway(properties, sales.price, allowed=sales.options.features)
+    if found is not None:
+        names, explained = found
+        raise InputError(
+            f"{listed(repr(name) for name in names)} {'give' if names[1:] else 'gives'} the price "
+            f"away, explaining {explained:.1%} of it: drop it with --ignore {names[0]!r}, or "
+            "name it with --feature if it is known before the sale."
+        )
+
+
+def run(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Recorded]:
+    with ledger.creating(), closing(Staging(ledger.path.parent)) as staging:
+        audits = prepare(source, options, ledger)
+        dataset = dataset_rows(audits[0].sales)
+        records = [run_record(audit) for audit in audits]
+        prints = [json_digest([dataset.fingerprint, record]) for record in records]
+        known = _already_recorded(ledger)
+        todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
+        if not todo:
+            return [Recorded(known[fingerprint], False) for fingerprint in prints]
+        staged: dict[str, list[Part]] = {}
+        for i, parts in zip(todo, _audit([audits[i] for i in todo], ledger, staging), strict=True):
+            if is_own_model(records[i]["model"]):
+                # Its code can change while its name does not, so only equal rows make it a repeat.
+                prints[i] = json_digest([prints[i], [part.digests() for part in parts]])
+            row = Part.of_rows("stored_runs", [{**records[i], "fingerprint": prints[i]}])
+            staged[prints[i]] = [row, *parts]
+        del audits
+        return _record(ledger, dataset, staged, prints)
+
+
+def _audit(audits: list[Audit], ledger: LedgerFile, staging: Staging) -> list[list[Part]]:
+    total, done = sum(len(audit.splits) for audit in audits), 0
+
+    def advance(n_splits: int) -> None:
+        nonlocal done
+        done += n_splits
+        ledger.listener.progress("Auditing splits", done, total)
+
+    advance(0)
+    with workers(audits[0].options.jobs, audits[0].options.scheduler) as pool:
+        return [run_rows(audit, pool, staging, advance) for audit in audits]
+
+
+def _already_recorded(ledger: LedgerFile) -> dict[str, int]:
+    """Also refuses a bad ledger before any fitting. A busy one can be asked afterwards."""
+    if ledger.exists():
+        with suppress(LedgerBusyError), ledger.read(wait=False) as reader:
+            return _run_ids(reader)
+    return {}
+
+
+def _run_ids(reader: Reader) -> dict[str, int]:
+    return dict(reader.execute("select fingerprint, run_id from stored_runs").fetchall())
+
+
+def _record(
+    ledger: LedgerFile, dataset: DatasetRows, staged: dict[str, list[Part]], prints: list[str]
+) -> list[Recorded]:
+    with ledger.write() as writer:
+        known = _run_ids(writer)
+        fresh = [fingerprint for fingerprint in staged if fingerprint not in known]
+        new_ids = dict(zip(fresh, count(max(known.values(), default=0) + 1)))
+        if new_ids:
+            dataset_id, parts = dataset.place(writer)
+            for fingerprint, run_id in new_ids.items():
+                parts += stamp(staged[fingerprint], run_id=run_id, dataset_id=dataset_id)
+            writer.append("run", parts)
+    return [Recorded((known | new_ids)[each], each in new_ids) for each in dict.fromkeys(prints)]
