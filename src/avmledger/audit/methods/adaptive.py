@@ -1,4 +1,4 @@
-"""The recommended method: a learnt spread, and intervals that lean toward the likelier miss."""
+"""The recommended method: a learnt spread, evened out over value, leaning to the likelier miss."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,9 @@ from avmledger.audit.models.trees import BaggedTrees, bag_trees
 from avmledger.audit.results import Prediction
 
 LOG_SCALE = True
+STRETCH = 1.15  # Averaging and penalties pull spreads toward the middle; this power undoes some.
+N_BANDS = 10
+SALES_TO_HALF_TRUST_BAND = 40
 SALES_TO_HALF_TRUST_SKEW = 500
 TAIL_START, TAIL_END = 0.8, 2.5  # In standard deviations of the scaled errors.
 LEAN = 1.25  # Half-widths of shift for each unit of expected tail.
@@ -21,17 +24,45 @@ MIN_LEAF = 15
 
 
 @dataclass(frozen=True)
+class Evening:
+    """Corrects a spread so that cheap and dear properties are missed equally often.
+
+    It learns from the training sales. Calibrating each band apart would guarantee the same, but
+    from a third as many sales, and the noise in those thresholds widens the intervals.
+    """
+
+    unit: float
+    valuations: Floats
+    log_factors: Floats
+
+    @classmethod
+    def fit(cls, held_out: HeldOut, spread: Floats, unit: float, level: float) -> "Evening":
+        sizes = np.abs(log_errors(held_out)) / _stretched(spread, unit)
+        bands = np.array_split(np.argsort(held_out.valuation, kind="stable"), N_BANDS)
+        needed = np.array([np.quantile(sizes[band], level, method="weibull") for band in bands])
+        logs = np.log(np.maximum(needed, max(needed.mean() / 4, 1e-9)))
+        trust = _trust(len(sizes) / N_BANDS, SALES_TO_HALF_TRUST_BAND)
+        middles = np.array([np.median(held_out.valuation[band]) for band in bands])
+        return cls(unit, middles, trust * (logs - logs.mean()))
+
+    def __call__(self, valuation: Floats, spread: Floats) -> Floats:
+        factors = np.exp(np.interp(valuation, self.valuations, self.log_factors))
+        return np.asarray(factors * _stretched(spread, self.unit))
+
+
+@dataclass(frozen=True)
 class Leaning:
     """An interval that runs from `centre − half_width` to `centre + half_width` spreads."""
 
     spread: Spread
+    evening: Evening
     centre: float
     half_width: float
     tails: BaggedTrees
 
     def __call__(self, valuation: Floats, evidence: Evidence) -> Prediction:
         clues = self.spread.clues(valuation, evidence)
-        spread = self.spread.predict(clues)
+        spread = self.evening(valuation, self.spread.predict(clues))
         centre = self.centre + LEAN * self.half_width * self.tails.predict(clues).mean
         low = valuation * np.exp((centre - self.half_width) * spread)
         high = valuation * np.exp((centre + self.half_width) * spread)
@@ -46,11 +77,20 @@ def calibrate(task: Task) -> Calibrated:
 
 def _fit_leaning(held_out: HeldOut, level: float) -> Leaning:
     spread, own_spreads = fit_spread(held_out)
-    scaled = log_errors(held_out) / own_spreads
+    evening = Evening.fit(held_out, own_spreads, spread.unit, level)
+    scaled = log_errors(held_out) / evening(held_out.valuation, own_spreads)
     low, high = np.quantile(scaled, [(1 - level) / 2, (1 + level) / 2])
-    trust = len(scaled) / (len(scaled) + SALES_TO_HALF_TRUST_SKEW)
+    centre = _trust(len(scaled), SALES_TO_HALF_TRUST_SKEW) * (low + high) / 2
     in_sds = np.abs(scaled) / max(float(scaled.std()), 1e-9)
     tail = np.sign(scaled) * (np.clip(in_sds, TAIL_START, TAIL_END) - TAIL_START)
     clues = spread.clues(held_out.valuation, held_out.evidence)
     tails, _ = bag_trees(clues, tail - tail.mean(), held_out.owners, MIN_LEAF, held_out.seed)
-    return Leaning(spread, trust * (low + high) / 2, (high - low) / 2, tails)
+    return Leaning(spread, evening, centre, (high - low) / 2, tails)
+
+
+def _stretched(spread: Floats, unit: float) -> Floats:
+    return np.asarray(unit * (spread / unit) ** STRETCH)
+
+
+def _trust(n_sales: float, n_for_half: int) -> float:
+    return n_sales / (n_sales + n_for_half)

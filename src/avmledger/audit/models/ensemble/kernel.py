@@ -65,7 +65,7 @@ def tune(start: Kernel, blocks: list[tuple[Points, Floats]]) -> Kernel:
 
     def cost(logs: Floats) -> tuple[float, Floats]:
         kernel = Kernel.from_logs(logs)
-        costs, gradients = zip(*(_misfit(kernel, *block) for block in prepared), strict=True)
+        costs, gradients = zip(*(misfit(kernel, *block) for block in prepared), strict=True)
         return sum(costs) + np.sum((logs - prior) ** 2) / 2, sum(gradients) + logs - prior
 
     limits = np.column_stack([prior - MAX_LOG_MOVE, prior + MAX_LOG_MOVE])
@@ -96,7 +96,7 @@ def invert(covariance: Floats, noise: Floats | float) -> tuple[Floats, float]:
     return inverse, log_determinant
 
 
-def _misfit(
+def misfit(
     kernel: Kernel, features: Floats, apart_on_map: Floats, products: Floats, target: Floats
 ) -> tuple[float, Floats]:
     """The negative log likelihood and its gradient in the settings' logarithms."""

@@ -129,11 +129,11 @@ def _fit_cell(
     inverse, _ = invert(covariance, kernel.noise * excess**2)
     pull = inverse @ target
     apart[owners[:, None] == owners] = apart.max()
-    left_out = Estimates(target - _left_out_errors(inverse, pull, owners), _isolation(apart))
+    left_out = Estimates(target - left_out_errors(inverse, pull, owners), _isolation(apart))
     return Cell(features, points.places, pull, kernel.additive * (pull @ points.columns)), left_out
 
 
-def _left_out_errors(inverse: Floats, pull: Floats, owners: Ints) -> Floats:
+def left_out_errors(inverse: Floats, pull: Floats, owners: Ints) -> Floats:
     """Exactly what refitting without each property would give."""
     errors = pull / inverse.diagonal()
     present, counts = np.unique(owners, return_counts=True)
