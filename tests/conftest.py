@@ -1,7 +1,12 @@
 import os
+import socket
+from functools import partial
 from pathlib import Path
 
 import pytest
+from support import run_cli
+
+import avmledger
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +15,27 @@ def shared_data():
     if not folder:
         pytest.skip("set AVMLEDGER_DATA to the folder of public sales files")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _offline(tmp_path_factory):
+    """No test may reach a dataset's publisher, or the user's own cache or ledger."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))  # Bound but not listening, so connections are refused.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("AVMLEDGER_MIRROR", f"http://127.0.0.1:{unused.getsockname()[1]}/")
+            patch.setenv("AVMLEDGER_CACHE", str(tmp_path_factory.mktemp("cache")))
+            patch.delenv("AVMLEDGER_LEDGER", raising=False)
+            yield
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command line as a real process, in the test's own folder."""
+    return partial(run_cli, cwd=tmp_path)
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    """The API on the ledger that `cli` uses by default."""
+    return avmledger.Ledger(tmp_path / "avmledger.duckdb")

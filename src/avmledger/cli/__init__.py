@@ -31,6 +31,14 @@ for command in (
     query.export,
 ):
     app.command()(command)
+for _module, _names in (
+    ("report", "report"),
+    ("compare", "compare"),
+    ("live", "value settle monitor"),
+):
+    if os.path.exists(f"{__path__[0]}/{_module}.py"):  # noqa: PTH110
+        for _name in _names.split():
+            app.command()(getattr(__import__(f"avmledger.cli.{_module}", fromlist=["_"]), _name))
 
 
 def _show_version(is_asked: bool) -> None:

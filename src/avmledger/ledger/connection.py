@@ -54,8 +54,8 @@ def attach(
     connection: Connection,
     path: Path,
     mode: str,
-    wait_seconds: float,
-    on_wait: Callable[[str], None],
+    wait_seconds: float = 0,
+    on_wait: Callable[[str], None] | None = None,
 ) -> None:
     """Attach the file as `ledger` to `read`, `write` or `create`, waiting for whoever holds it.
 
@@ -78,7 +78,7 @@ def attach(
             return
         if time.monotonic() >= deadline:
             raise LedgerBusyError(f"{path} is held by {holder}: close it there and try again.")
-        if not announced:
+        if on_wait and not announced:
             on_wait(f"Waiting for {holder} to close {path}.")
             announced = True
         time.sleep(_RETRY_SECONDS)

@@ -88,7 +88,8 @@ def in_dependency_order(
 def _glossary() -> dict[str, dict[str, str]]:
     import tomllib
 
-    return tomllib.loads((SQL_FOLDER / "columns.toml").read_text("utf-8"))
+    files = sorted(SQL_FOLDER.glob("columns/*.toml"))
+    return tomllib.loads("\n".join(file.read_text("utf-8") for file in files))
 
 
 def column_meaning(view: str, column: str) -> str | None:

@@ -121,7 +121,7 @@ class LedgerFile:
 
     def _build_blank(self, draft: Path) -> Path:
         with self._explained("create"), connect() as connection:
-            attach(connection, draft, "create", 0, self.listener.waiting)
+            attach(connection, draft, "create")
             connection.execute("begin")
             write_entry(connection, None, "definitions", stamp([install(connection, {}, {})]))
             connection.execute("commit; checkpoint ledger")

@@ -71,6 +71,10 @@ def finding_text(finding: Row) -> str:
         return f"{STATISTIC_NAMES[statistic]} {ratio_figure(statistic, estimate)}"
     if statistic == "valued_after_sale" and estimate is None:
         return "not shown to be blind: the valuations or the sales have no dates"
+    if statistic == "alarm":
+        return f"{percent(estimate)} of settled sales covered"
+    if statistic == "run_age_months":
+        return f"intervals were issued {estimate:.0f} months after the run's latest sale"
     if statistic == "months_apart":
         if estimate is None:
             return "market movement not checked: the sales have no dates"

@@ -1,11 +1,13 @@
 """Whether the views and macros that other clients run are the ones that were sealed."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from avmledger.ledger import definitions
-from avmledger.ledger.connection import Connection, connect, first_line, quoted, seal_off
+from avmledger.ledger.connection import Connection, attach, connect, first_line, quoted, seal_off
 from avmledger.ledger.definitions import Definition
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.verify import Problem
@@ -13,17 +15,17 @@ from avmledger.ledger.verify import Problem
 # As DuckDB prints them, so that layout and comments make no difference.
 _CATALOG = """
     select 'view', schema_name, view_name, sql
-    from system.main.duckdb_views() where database_name = $database and not internal
+    from system.main.duckdb_views() where database_name = 'ledger' and not internal
     union all
     select 'macro', schema_name, function_name,
         [function_type, parameters::varchar, macro_definition]::varchar
-    from system.main.duckdb_functions() where database_name = $database and not internal
+    from system.main.duckdb_functions() where database_name = 'ledger' and not internal
     union all
     select 'table', schema_name, table_name, null
-    from system.main.duckdb_tables() where database_name = $database and schema_name <> 'main'
+    from system.main.duckdb_tables() where database_name = 'ledger' and schema_name <> 'main'
     union all
     select 'trigger', schema_name, trigger_name, sql
-    from system.main.duckdb_triggers() where database_name = $database
+    from system.main.duckdb_triggers() where database_name = 'ledger'
 """
 
 
@@ -45,7 +47,7 @@ def check_catalog(reader: Reader) -> Iterator[Problem]:
     except duckdb.Error as error:
         yield Problem(entry_no, "stored_definitions", f"they do not run: {first_line(error)}")
         return
-    found = _catalog(reader.connection, "ledger")
+    found = _catalog(reader.connection)
     for key in sorted(expected.keys() | found.keys()):
         kind, name = key
         if key not in found:
@@ -67,25 +69,33 @@ def _check_table(
 
 
 def _rebuilt(sealed: dict[str, Definition]) -> dict[tuple[str, str], list[str]]:
-    """What the sealed definitions come to in an empty database. They are declared, never run."""
-    with connect() as scratch:
+    """What the sealed definitions come to in an empty file. They are declared, never run."""
+    with TemporaryDirectory() as folder, connect() as scratch:
+        path = Path(folder, "scratch.duckdb")
+        attach(scratch, path, "create")
         seal_off(scratch)
+        scratch.execute("use ledger; begin")
         for definition in definitions.in_dependency_order(sealed, sealed):
-            if definition.kind == "table":
-                columns = ", ".join(f"{c} {t}" for c, t in definition.column_types.items())
-                source = f"create table {quoted(definition.name)} ({columns})"
-            else:
-                source = definition.source
-            for statement in scratch.extract_statements(source):
-                declares = definition.statement.split()[:2] == ["create", definition.kind]
-                if declares and statement.type == duckdb.StatementType.CREATE:
-                    scratch.execute(statement)
-                break
-        return _catalog(scratch, "memory")
+            statements = scratch.extract_statements(_declaration(definition))
+            if statements and statements[0].type == duckdb.StatementType.CREATE:
+                scratch.execute(statements[0])
+        # Storing a view changes how it prints, so these must be read back from the file too.
+        scratch.execute("commit; use memory; detach ledger")
+        attach(scratch, path, "read")
+        return _catalog(scratch)
 
 
-def _catalog(connection: Connection, database: str) -> dict[tuple[str, str], list[str]]:
+def _declaration(definition: Definition) -> str:
+    """A statement that can only declare, whatever a stranger's ledger holds."""
+    if definition.kind == "table":
+        columns = ", ".join(f"{quoted(c)} {t}" for c, t in definition.column_types.items())
+        return f"create table {quoted(definition.name)} ({columns})"
+    declares = definition.statement.split()[:2] in (["create", "view"], ["create", "macro"])
+    return definition.statement if declares else ""
+
+
+def _catalog(connection: Connection) -> dict[tuple[str, str], list[str]]:
     catalog: dict[tuple[str, str], list[str]] = {}
-    for kind, schema, name, sql in connection.execute(_CATALOG, {"database": database}).fetchall():
+    for kind, schema, name, sql in connection.execute(_CATALOG).fetchall():
         catalog.setdefault((kind, name if schema == "main" else f"{schema}.{name}"), []).append(sql)
     return catalog

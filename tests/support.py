@@ -1,0 +1,57 @@
+"""Made-up sales, and the command line as a process."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+
+COMMAND = [sys.executable, "-m", "avmledger"]
+ROLES = {"target": "price", "id": "parcel", "date": "sold"}
+ROLE_OPTIONS = ["--target", "price", "--id", "parcel", "--date", "sold"]
+
+
+def made_up_sales(n_sales=300, seed=0):
+    """A market that least squares fits soundly."""
+    generator = np.random.default_rng(seed)
+    area = generator.uniform(60, 220, n_sales).round(1)
+    rooms = generator.integers(2, 8, n_sales)
+    district = generator.integers(0, 4, n_sales)
+    worth = 150_000 + 1500 * area + 9000 * rooms + 20_000 * district
+    return pd.DataFrame(
+        {
+            "parcel": [f"{number:07}" for number in range(1, n_sales + 1)],
+            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n_sales),
+            "district": np.array(["Centre", "Harbour", "North", "Old Town"])[district],
+            "area": area,
+            "rooms": rooms,
+            "price": (worth + generator.normal(0, 35_000, n_sales)).round(),
+        }
+    )
+
+
+def vendor_sales(n_sales=1000, noise=0.1, seed=0):
+    """Prices that are a vendor's values times normal noise."""
+    sales = made_up_sales(n_sales, seed)
+    generator = np.random.default_rng([seed, 1])
+    sales["value"] = np.exp(generator.normal(12.6, 0.45, n_sales)).round()
+    sales["price"] = (sales["value"] * generator.normal(1, noise, n_sales)).round()
+    return sales
+
+
+def run_cli(*words, cwd, expect=0, **options):
+    """The finished process. It must exit with `expect`, and never with a traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, words)], cwd=cwd, capture_output=True, text=True, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def strict_json(done):
+    def refuse(word):
+        raise AssertionError(f"{word} is not JSON")
+
+    return json.loads(done.stdout, parse_constant=refuse)
