@@ -31,7 +31,9 @@ def test_the_recommended_recipe_is_much_tighter_than_least_squares(in_cells, mon
     assert coverage == pytest.approx(0.9, abs=0.06)
 
 
-@pytest.mark.parametrize("case", ["one price", "constant features", "categories only", "ten sales"])
+@pytest.mark.parametrize(
+    "case", ["one price", "constant features", "categories only", "wide", "ten sales"]
+)
 def test_degenerate_markets_get_finite_valuations(case):
     properties, price = market(17 if case == "ten sales" else 60)
     if case == "one price":
@@ -40,6 +42,8 @@ def test_degenerate_markets_get_finite_valuations(case):
         properties = properties_from(np.full((60, 2), 0.1))
     elif case == "categories only":
         properties = properties_from(np.empty((60, 0)), properties.codes, [6])
+    elif case == "wide":
+        properties = properties_from(np.random.default_rng(0).normal(size=(60, 200)))
     chosen = recipe("ensemble", "adaptive", "0.7")
     intervals = audit_split(properties, price, chosen, random_split(len(price), 0)).intervals
     assert (price.min() / 5 < intervals.lower).all()

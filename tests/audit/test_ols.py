@@ -128,6 +128,11 @@ def test_terms_find_features_and_categories_by_name():
         value_by_terms(terms, properties_from(properties.numbers), rows, False)
 
 
+def test_more_categories_than_memory_allows_are_refused():
+    with pytest.raises(InputError, match="at most 5,000 categories, not 5,001: ignore 'c0'"):
+        audit_split(*market(n_districts=5001), recipe(), random_split(300, 0))
+
+
 def test_sindian_gives_the_published_figures(shared_data):
     table = np.loadtxt(shared_data / "sindian.csv", delimiter=",", skiprows=1)
     properties, price = properties_from(table[:, 1:7]), table[:, 7]

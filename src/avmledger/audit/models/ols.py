@@ -23,14 +23,17 @@ from avmledger.audit.models.linear import (
 from avmledger.audit.models.moments import Moments, training_moments
 from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
+from avmledger.errors import InputError
 
 WELL_DETERMINED = 1e-7  # Of the largest eigenvalue: nine digits survive.
 NULL = 1e-12  # Of the largest singular value: no more than the rounding of the features themselves.
+MAX_LABELS = 5000  # Memory grows with their square, and time with their cube.
 ROWS_IN_QR = 4096
 CELLS_IN_NULL_CHECK = 1 << 20
 
 
 def fit_terms(properties: Properties, rows: Ints, target: Floats) -> Terms:
+    _require_few_labels(properties)
     intercept = target.sum() / len(rows)
     target = target - intercept
     with np.errstate(over="ignore", invalid="ignore"):
@@ -56,6 +59,15 @@ def fit_terms(properties: Properties, rows: Ints, target: Floats) -> Terms:
         sds=np.concatenate([[1.0], sds]),
         coefficients=np.concatenate([[intercept], np.where(varying, coefficients, 0.0)]),
     )
+
+
+def _require_few_labels(properties: Properties) -> None:
+    sizes = [len(labels) for labels in properties.category_labels]
+    if sum(sizes) > MAX_LABELS:
+        raise InputError(
+            f"Least squares takes at most {MAX_LABELS:,} categories, not {sum(sizes):,}: ignore "
+            f"'{properties.category_names[sizes.index(max(sizes))]}' or choose another model."
+        )
 
 
 @dataclass(frozen=True)

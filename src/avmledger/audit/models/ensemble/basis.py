@@ -11,6 +11,7 @@ from avmledger.audit.models.linear import category_slots, slot_starts
 from avmledger.audit.problem import Properties
 
 KNOT_QUANTILES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
+MAX_BENT = 150  # With more numbers than this, all stay straight: the basis would be too wide.
 SKEWED = 0.5
 MAX_SDS = 5.0
 MAX_INDICATORS = 800  # The commonest categories. The rest are valued as their feature's average.
@@ -60,14 +61,15 @@ class Basis:
         rows = evenly_spaced(rows, MAX_SALES_TO_DESCRIBE)
         numbers = properties.numbers.take(rows, axis=0)
         scaler = Scaler.fit(numbers)
-        knots = [_knots(column) for column in scaler.standardised(numbers).T]
+        standardised = scaler.standardised(numbers).T
+        knots = [_knots(column) for column in standardised if len(standardised) <= MAX_BENT]
         counts = np.bincount(category_slots(properties, rows).ravel())
         commonest = np.argsort(-counts, kind="stable")[
             : min(MAX_INDICATORS, np.count_nonzero(counts))
         ]
         return cls(
             scaler,
-            bent=np.repeat(np.arange(len(knots)), [len(own) for own in knots]),
+            bent=np.array([number for number, own in enumerate(knots) for _ in own], dtype=np.intp),
             knots=np.concatenate([np.empty(0), *knots]),
             gappy=np.flatnonzero(np.isnan(numbers).any(axis=0)),
             slots=np.sort(commonest),

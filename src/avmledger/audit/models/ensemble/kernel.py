@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 
 from avmledger.arrays import Floats
 
@@ -56,7 +57,7 @@ def tune(start: Kernel, blocks: list[tuple[Points, Floats]]) -> Kernel:
     prepared = [
         (
             points.features,
-            distances(points.places, points.places),
+            cdist(points.places, points.places),
             points.columns @ points.columns.T,
             target,
         )
@@ -76,6 +77,7 @@ def tune(start: Kernel, blocks: list[tuple[Points, Floats]]) -> Kernel:
 
 
 def distances(these: Floats, those: Floats) -> Floats:
+    """Fast in many columns, but rough near 0: the map's kernel is sharp there, so uses cdist."""
     squares = (-2 * these) @ those.T
     squares += (these**2).sum(axis=1)[:, None]
     squares += (those**2).sum(axis=1)

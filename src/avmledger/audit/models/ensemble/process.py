@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit.models.ensemble.kernel import Kernel, Points, distances, invert, tune
@@ -46,9 +47,7 @@ class Process:
         for number in np.unique(nearest):
             cell, inside = self.cells[number], np.flatnonzero(nearest == number)
             apart = distances(points.features[inside] * self.kernel.weights, cell.features)
-            covariance = self.kernel.curved_part(
-                apart, distances(points.places[inside], cell.places)
-            )
+            covariance = self.kernel.curved_part(apart, cdist(points.places[inside], cell.places))
             mean[inside] = covariance @ cell.pull + points.columns[inside] @ cell.coefficients
             isolation[inside] = _isolation(apart)
         return Estimates(mean, isolation)
@@ -120,7 +119,7 @@ def _fit_cell(
 ) -> tuple[Cell, Estimates]:
     features = points.features * kernel.weights
     apart = distances(features, features)
-    covariance = kernel.curved_part(apart, distances(points.places, points.places))
+    covariance = kernel.curved_part(apart, cdist(points.places, points.places))
     covariance += kernel.additive * (points.columns @ points.columns.T)
     inverse, _ = invert(covariance.copy(), kernel.noise)
     # A sale that the others cannot explain is refitted as a noisier one.
