@@ -1,6 +1,6 @@
 """`verify`: the chain, the digests, the views and the arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,14 +49,14 @@ def verify(ledger: LedgerFile, checkpoints: Sequence[str] = ()) -> Verification:
     return verification
 
 
-def check_seals(reader: Reader, checkpoints: Sequence[str] = ()) -> Verification:
+def check_seals(reader: Reader, checkpoints: Sequence[str] = (), tables: Set[str] | None = None) -> Verification:
     """The chain and the digests: whether the rows are the ones that were recorded."""
     entries = reader.rows("select * from ledger.stored_entries order by entry_no")
     problems = list(check_chain(entries))
     # An entry that is not as it was sealed cannot say which rows there should be.
     parts = [] if problems else sealed_parts(entries)
     if not problems:
-        problems += check_rows(reader, parts)
+        problems += check_rows(reader, parts, tables)
     for checkpoint in checkpoints:
         problems += check_checkpoint(entries, checkpoint)
     n_rows = sum(part["rows"] for _, part in parts)

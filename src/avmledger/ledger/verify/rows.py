@@ -1,7 +1,7 @@
 """Whether each table holds exactly the rows that the entries sealed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -27,7 +27,10 @@ def sealed_parts(entries: Sequence[Row]) -> list[Sealed]:
     ]
 
 
-def check_rows(reader: Reader, parts: Sequence[Sealed]) -> Iterator[Problem]:
+def check_rows(
+    reader: Reader, parts: Sequence[Sealed], tables: Set[str] | None = None
+) -> Iterator[Problem]:
+    """Checks all the tables, or only those given."""
     by_table: defaultdict[str, list[Sealed]] = defaultdict(list)
     for entry_no, part in parts:
         by_table[part["table"]].append((entry_no, part))
@@ -43,7 +46,7 @@ def check_rows(reader: Reader, parts: Sequence[Sealed]) -> Iterator[Problem]:
 
     # Hashing and fetching both release the interpreter, so tables are checked side by side.
     with ThreadPoolExecutor(2) as pool:
-        for problems in pool.map(check, sorted(reader.table_names - {"stored_entries"})):
+        for problems in pool.map(check, sorted({*(tables or reader.table_names)} - {"stored_entries"})):
             yield from problems
 
 

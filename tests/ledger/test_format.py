@@ -1,0 +1,108 @@
+"""The file format: its specification, its past and its future."""
+
+import gzip
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pytest
+from ledger.samples import column_digest, reseal
+from support import ROLES, made_up_sales
+
+from avmledger.ledger.part import Part, Staging
+
+# Released formats. Never regenerate one: add a file when the format changes.
+FIXTURES = {"format-1.duckdb.gz": "CHECKPOINT_OF_FORMAT_1"}
+
+
+def test_the_written_specification_gives_the_same_digests(copy):
+    checkpoint = copy.verify().checkpoint
+    with duckdb.connect(copy.file.path) as client:
+        assert reseal(client) == checkpoint
+
+
+def test_batches_and_spilling_change_neither_digests_nor_rows(tmp_path):
+    values = np.array([1.5, np.nan, -0.0, np.inf, 2.0])
+    part = Part("stored_claims", Staging(tmp_path, budget_bytes=20))
+    for batch in (values[:2], values[2:3], values[3:]):
+        part.add({"valuation": batch})
+    assert part.digests() == {"valuation": column_digest([1.5, None, 0.0, np.inf, 2.0], "double")}
+    np.testing.assert_array_equal(np.concatenate([b["valuation"] for b in part.batches()]), values)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("name", "checkpoint"), FIXTURES.items())
+def test_a_released_ledger_opens_verifies_and_grows(ledger, name, checkpoint, tmp_path):
+    ledger.file.path.write_bytes(gzip.decompress(Path(__file__).with_name(name).read_bytes()))
+    assert ledger.verify(checkpoint).problems == []
+    assert ledger.runs().method.tolist() == ["absolute", "cv-plus", "cqr", "log"]
+    assert len(ledger.get_run(1).intervals) == 72
+    assert ledger.report(tmp_path / "old.html").stat().st_size > 0
+    ledger.run(made_up_sales(seed=9), splits=1, **ROLES)
+    assert ledger.verify(checkpoint).problems == []
+
+
+def test_a_ledger_with_fewer_tables_and_columns_is_read_and_then_upgraded(ledger):
+    ledger.run(made_up_sales(), splits=1, **ROLES)
+    with duckdb.connect(ledger.file.path) as client:
+        client.execute(
+            """
+            drop view signoffs; drop table stored_signoffs;
+            delete from stored_definitions where name in ('signoffs', 'stored_signoffs');
+            alter table stored_shapes drop column fold;
+            update stored_definitions set source = replace(source, 'shape.fold', 'null as fold');
+            update stored_definitions set source = replace(source, e'    fold integer,\\n', '')
+            where name = 'stored_shapes';
+            """
+        )
+        [(source,)] = client.execute(
+            "select source from stored_definitions where name = 'calibration_scores'"
+        ).fetchall()
+        client.execute(source.replace("create view", "create or replace view"))
+        checkpoint = reseal(client, lambda manifest: manifest.update(definitions="older"))
+    before = ledger.file.path.read_bytes()
+    old = ledger.verify(checkpoint)
+    assert (old.problems, old.notes) == ([], ["The views in the file come from another release."])
+    assert ledger.sql("select * from signoffs").empty
+    assert ledger.file.path.read_bytes() == before
+
+    ledger.signoff(decision="approve")
+    new = ledger.verify(checkpoint)
+    assert (new.problems, new.notes) == ([], [])
+    kinds = ledger.sql("select kind from entries order by entry_no").kind.tolist()
+    assert kinds == ["definitions", "run", "definitions", "signoff"]
+
+
+def newer(path):
+    with duckdb.connect(path) as client:
+        reseal(client, lambda manifest: manifest.update(format=2))
+
+
+def foreign(path):
+    path.unlink()
+    with duckdb.connect(path) as client:
+        client.execute("create table mine as select 1 as one")
+
+
+def scrambled(path):
+    data = path.read_bytes()
+    path.write_bytes(data[:12_288] + bytes(byte ^ 1 for byte in data[12_288:]))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (newer, "upgrade avmledger"),
+        (foreign, "not an avmledger ledger"),
+        (scrambled, "cannot be opened"),
+        (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "cannot be opened"),
+        (lambda path: path.write_text("price\n1\n"), "cannot be opened"),
+    ],
+)
+def test_a_file_that_is_no_ledger_of_ours_is_refused_untouched(cli, copy, spoil, message):
+    spoil(copy.file.path)
+    before = copy.file.path.read_bytes()
+    for words in (["run", "--splits", 1], ["signoff", "--decision", "approve"], ["verify"]):
+        assert message in cli(*words, expect=3).stderr
+    assert copy.file.path.read_bytes() == before
+    assert list(copy.file.path.parent.iterdir()) == [copy.file.path]

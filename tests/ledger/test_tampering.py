@@ -1,0 +1,161 @@
+"""Every edit to a ledger is caught."""
+
+import random
+import shutil
+
+import duckdb
+import pytest
+from ledger.samples import reseal
+
+from avmledger.workflows.verify import check_seals
+
+CHANGES = {
+    "BOOLEAN": "not coalesce({0}, false)",
+    "DOUBLE": "coalesce(nextafter(case when isfinite({0}) then {0} end, 'inf'), 1)",
+    "VARCHAR": "coalesce({0}, '') || ' '",
+    "DATE": "coalesce({0} + 1, date '2020-01-01')",
+    "TIMESTAMP": "{0} + interval 1 microsecond",
+}
+
+
+def edit(ledger, sql):
+    with duckdb.connect(ledger.file.path) as client:
+        client.execute(sql)
+
+
+def tables_of(client):
+    rows = client.execute(
+        "select table_name, list((column_name, data_type) order by column_index) "
+        "from duckdb_columns() semi join duckdb_tables() using (table_oid) group by 1 order by 1"
+    )
+    return dict(rows.fetchall())
+
+
+def test_the_sample_verifies_and_fills_every_table(copy):
+    assert copy.verify(replay=True).problems == []
+    with duckdb.connect(copy.file.path, read_only=True) as client:
+        empty = [t for t in tables_of(client) if not client.execute(f"from {t} limit 1").fetchall()]
+    assert empty == []
+
+
+@pytest.mark.parametrize("share", range(4))
+def test_any_changed_cell_deleted_row_or_added_row_is_caught(copy, share):
+    """Each edit is made, checked and rolled back on one connection: there are hundreds."""
+    chooser = random.Random(share)
+    with duckdb.connect(copy.file.path, read_only=True) as client:
+        tables = list(tables_of(client).items())[share::4]
+    with copy.file.write() as writer:
+        for table, columns in tables:
+            name = f"ledger.{table}"
+            n_rows = writer.value(f"select count(*) from {name}")
+            edits = [f"delete from {name}", f"insert into {name} select * from {name}"]
+            for column, sql_type in columns:
+                change = CHANGES.get(sql_type, "coalesce({0} + 1, 1)").format(f'"{column}"')
+                edits.append(f'update {name} set "{column}" = {change}')
+            writer.connection.execute(f"create temp table kept_{table} as from {name}")
+            for sql in edits:
+                row = f"(select rowid from {name} order by 1 offset {chooser.randrange(n_rows)} limit 1)"
+                writer.connection.execute(f"{sql} where rowid = {row}")
+                problems = check_seals(writer, tables={table}).problems
+                assert table in {problem.table for problem in problems}, sql
+                writer.connection.execute(
+                    f"delete from {name}; insert into {name} from kept_{table}"
+                )
+            assert check_seals(writer, tables={table})
+
+
+def test_a_failure_names_the_entry_the_table_and_what_differs(cli, copy):
+    edit(copy, "update stored_intervals set covered = not covered where rowid = 0")
+    shown = cli("verify", expect=1).stdout
+    assert "entry 2, stored_intervals: column covered was sealed as" in shown
+    assert "in split 0 has price" in shown
+
+
+@pytest.mark.parametrize(
+    ("sql", "named"),
+    [
+        ("create or replace view run_summary as select 0.99 as mean", "run_summary"),
+        ("create or replace macro conformal_rank(m, level) as m", "conformal_rank"),
+        ("create macro avg(x) as 0.9", "avg"),
+        ("create macro duckdb_views() as table select 1", "duckdb_views"),
+        ("drop view findings", "findings"),
+        ("create table extra as select 1 as one", "extra"),
+        ("create schema s; create view s.intervals as select 1", "s.intervals"),
+        ("drop table stored_scores", "stored_scores"),
+        ("drop table frame", "frame"),
+        ("alter table frame add column extra integer", "frame"),
+        ("alter table stored_scores drop column score", "stored_scores"),
+        ("alter table stored_scores alter score type float", "stored_scores"),
+        ("alter table stored_entries add column extra integer", "stored_entries"),
+        ("delete from stored_entries", "stored_entries"),
+        ("update stored_shapes set fold = 1 where fold is null", "stored_shapes"),
+    ],
+)
+def test_changes_to_the_catalog_are_caught(copy, sql, named):
+    edit(copy, sql)
+    assert named in {problem.table for problem in copy.verify().problems}
+
+
+def test_a_strangers_views_and_macros_are_never_run(copy, tmp_path):
+    before = copy.get_run(1).summary
+    (tmp_path / "secret.txt").write_text("secret")
+    stolen = f"select content as mean, 1 as run_id from read_text('{tmp_path}/secret.txt')"
+    edit(copy, f"create or replace view run_summary as {stolen}; create macro avg(x) as 0.9")
+    assert copy.get_run(1).summary.round(6).equals(before.round(6))
+    with pytest.raises(ValueError, match="no other file"):
+        copy.sql("select * from ledger.run_summary")
+
+
+def test_a_dropped_last_entry_shows_against_its_checkpoint(cli, copy, tmp_path):
+    earlier = copy.verify().checkpoint
+    shutil.copy(copy.file.path, tmp_path / "earlier.duckdb")
+    latest = copy.signoff(decision="reject")
+    assert copy.verify(earlier)
+    shutil.copy(tmp_path / "earlier.duckdb", copy.file.path)
+    assert copy.verify()
+    assert "lacks it" in cli("verify", "--checkpoint", latest, expect=1).stdout
+    assert "not a checkpoint" in cli("verify", "--checkpoint", latest[:20], expect=2).stderr
+
+
+def test_a_resealed_chain_shows_against_a_checkpoint(copy):
+    checkpoint = copy.verify().checkpoint
+    with duckdb.connect(copy.file.path) as client:
+        client.execute("update stored_signoffs set decision = 'reject'")
+        reseal(client)
+    assert copy.verify()
+    [problem] = copy.verify(checkpoint).problems
+    assert "the checkpoint has" in problem.detail
+
+
+@pytest.mark.parametrize(
+    ("table", "change", "run_id"),
+    [
+        ("stored_assignments", "role_no = (role_no + 1) % 3", 1),
+        ("stored_assignments", "sale_no = sale_no + 1", 1),
+        ("stored_scores", "score = score * 1.0001", 1),
+        ("stored_thresholds", "q = q * 1.0001", 1),
+        ("stored_thresholds", "k = k - 1", 1),
+        ("stored_intervals", "upper_bound = upper_bound + 1", 1),
+        ("stored_intervals", "covered = not covered", 1),
+        ("stored_intervals", "price = price + 1", 1),
+        ("stored_intervals", "upper_bound = upper_bound + 1", 2),
+        ("stored_intervals", "lower_bound = lower_bound + 1", 2),
+        ("stored_intervals", "lower_bound = lower_bound - 1", 3),
+        ("stored_claims", "valuation = valuation + 1", 4),
+    ],
+)
+def test_wrong_arithmetic_shows_even_when_resealed(copy, table, change, run_id):
+    with duckdb.connect(copy.file.path) as client:
+        first = f"select min(rowid) from {table} where run_id = {run_id}"
+        client.execute(f"update {table} set {change} where rowid = ({first})")
+        reseal(client)
+    problems = copy.verify().problems
+    assert problems
+    assert not any("sealed" in problem.detail for problem in problems)
+
+
+def test_a_resealed_coefficient_shows_in_a_replay(copy):
+    with duckdb.connect(copy.file.path) as client:
+        client.execute("update stored_terms set coefficient = coefficient * 1.01 where rowid = 1")
+        reseal(client)
+    assert [problem.table for problem in copy.verify(replay=True).problems] == ["stored_terms"]
