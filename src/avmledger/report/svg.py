@@ -1,0 +1,71 @@
+"""Altair charts as small, static SVG that is the same on every machine."""
+
+import re
+from typing import Any
+
+from markupsafe import Markup
+
+from avmledger.report.blocks import Drawing
+
+WIDE = 760
+NARROW = 340
+INK = "#1b2430"
+MUTED = "#566070"
+PALE = "#d5dfeb"
+BLUE = "#1f5a96"
+RED = "#b3261e"
+VERDICT_COLOURS = {"fails": RED, "unclear": "#8a6100", "holds": BLUE}
+VERDICT_SHAPES = {"fails": "diamond", "unclear": "square", "holds": "circle"}
+
+# vl-convert carries this font, so that text measures the same everywhere. The CSS names the rest.
+_FONT = "Liberation Sans"
+_CONFIG = {
+    "aria": False,
+    "font": _FONT,
+    "background": None,
+    "view": {"stroke": None},
+    "text": {"fontSize": 12, "color": INK},
+    "legend": {"disable": True},
+    "axis": {
+        "labelFontSize": 12,
+        "labelColor": MUTED,
+        "labelSeparation": 6,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titleColor": MUTED,
+        "titlePadding": 8,
+        "gridColor": "#e8ebef",
+        "domainColor": "#aab2bd",
+        "tickColor": "#aab2bd",
+    },
+}
+_TAG = re.compile(r"<[^>]*>")
+_UNUSED_PATH = re.compile(r'<path class="(?:background|foreground)"[^>]*/>')
+_UNUSED_ATTRIBUTE = re.compile(
+    r' (?:class|role|aria-\w+|pointer-events|font-family|xmlns[:\w]*|version)="[^"]*"| opacity="1"'
+)
+_LONG_NUMBER = re.compile(r"-?\d+\.\d{3,}(?:e-\d+)?")
+
+
+def framed(chart: Any, width: int, height: int, left: int = 56, bottom: int = 44) -> Any:
+    """Fit a chart to `width`, with fixed margins: measured ones would depend on the fonts."""
+    margins = {"left": left, "right": 16, "top": 12, "bottom": bottom}
+    return chart.properties(
+        width=width - left - margins["right"], height=height, padding=margins, autosize="none"
+    )
+
+
+def svg(drawing: Drawing, width: int) -> Markup:
+    import vl_convert
+    from altair.utils.schemapi import debug_mode
+
+    with debug_mode(False):  # Checking against Vega-Lite's schema takes longer than drawing.
+        spec = drawing(width).to_dict(validate=False)
+    drawn = vl_convert.vegalite_to_svg({**spec, "config": _CONFIG}, allowed_base_urls=[])
+    # Vega escapes text, and only the tags around it are rewritten.
+    return Markup(_TAG.sub(_trimmed, _UNUSED_PATH.sub("", drawn)))
+
+
+def _trimmed(tag: re.Match[str]) -> str:
+    bare = _UNUSED_ATTRIBUTE.sub("", tag[0])
+    return _LONG_NUMBER.sub(lambda number: f"{round(float(number[0]), 2):zg}", bare)
