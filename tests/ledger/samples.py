@@ -69,8 +69,9 @@ def reseal(client, change_manifest=lambda manifest: None):
         change_manifest(manifest)
         for part in manifest["parts"]:
             where = " and ".join(["true", *(f"{name} = ?" for name in part["where"])])
+            order = ", ".join(part["order"]) or "rowid"
             for name, sealed in part["columns"].items():
-                query = f'select "{name}" from {part["table"]} where {where} order by rowid'
+                query = f'select "{name}" from {part["table"]} where {where} order by {order}'
                 values = [v for (v,) in client.execute(query, [*part["where"].values()]).fetchall()]
                 sql_type = sealed.split(":")[0]
                 part["columns"][name] = f"{sql_type}:{column_digest(values, sql_type)}"

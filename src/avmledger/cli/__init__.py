@@ -3,6 +3,7 @@
 Commands import their workflows when they run, so that --help and small audits start quickly.
 """
 
+import gc
 import os
 
 import typer
@@ -59,4 +60,6 @@ def _options(
 def main() -> None:
     # Fits run side by side on one thread each, so a pool of BLAS threads would only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A command is over too soon to need its cycles collected, and collecting takes a tenth of it.
+    gc.set_threshold(100_000)
     app(prog_name="avmledger")

@@ -89,7 +89,10 @@ def seal_off(connection: Connection, allowed: Path | None = None) -> None:
     if allowed is not None:
         setting = "allowed_directories" if allowed.is_dir() else "allowed_paths"
         connection.execute(f"set {setting} = [{literal(str(allowed))}]")
-    connection.execute("set enable_external_access = false; set lock_configuration = true")
+    connection.execute(
+        "set enable_external_access = false; set allowed_configs = ['preserve_insertion_order']; "
+        "set lock_configuration = true"
+    )
 
 
 def _holder(path: Path, error: duckdb.Error) -> str:

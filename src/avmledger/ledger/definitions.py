@@ -57,8 +57,8 @@ def tables() -> dict[str, Definition]:
 
 @cache
 def fingerprint() -> str:
-    sources = "\0".join(definition.source for definition in released().values())
-    return hashlib.sha256(sources.encode()).hexdigest()
+    sources = [*(definition.source for definition in released().values()), _glossary_text()]
+    return hashlib.sha256("\0".join(sources).encode()).hexdigest()
 
 
 def references(sql: str) -> list[str]:
@@ -84,12 +84,15 @@ def in_dependency_order(
     return ordered
 
 
+def _glossary_text() -> str:
+    return "\n".join(file.read_text("utf-8") for file in sorted(SQL_FOLDER.glob("columns/*.toml")))
+
+
 @cache
 def _glossary() -> dict[str, dict[str, str]]:
     import tomllib
 
-    files = sorted(SQL_FOLDER.glob("columns/*.toml"))
-    return tomllib.loads("\n".join(file.read_text("utf-8") for file in files))
+    return tomllib.loads(_glossary_text())
 
 
 def column_meaning(view: str, column: str) -> str | None:

@@ -4,22 +4,43 @@ Formats only ever add tables and nullable columns. Sealed rows are never rewritt
 checkpoints keep verifying.
 """
 
-from collections.abc import Mapping
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from avmledger.ledger import definitions
-from avmledger.ledger.connection import Connection, literal, quoted
-from avmledger.ledger.part import Part
+from avmledger.ledger.connection import Connection, attach, connect, literal, quoted
+from avmledger.ledger.definitions import Definition
+
+
+def prebuilt_blank() -> Path:
+    """The empty ledger that is built with the package: copying is far quicker than making one."""
+    return definitions.SQL_FOLDER / f"blank-{definitions.fingerprint()[:16]}.duckdb"
+
+
+def make_blank(path: Path) -> None:
+    """A ledger with no entries."""
+    if prebuilt_blank().exists():
+        shutil.copyfile(prebuilt_blank(), path)
+        return
+    with connect() as connection:
+        attach(connection, path, "create")
+        connection.execute("begin")
+        install(connection, {}, [])
+        connection.execute("commit; checkpoint ledger")
 
 
 def install(
-    connection: Connection, present: Mapping[str, Mapping[str, str]], outdated: Mapping[str, str]
-) -> Part:
-    """Add what `present` tables lack and replace the `outdated` views and macros, by kind.
-
-    Returns the rows that seal the definitions.
-    """
+    connection: Connection, present: Mapping[str, Mapping[str, str]], outdated: Sequence[Definition]
+) -> None:
+    """Add what the `present` tables lack, and replace the `outdated` views and macros."""
     released = definitions.released()
-    statements = [f"drop {kind} if exists {quoted(name)};" for name, kind in outdated.items()]
+    statements = [
+        f"drop {'view' if old.kind == 'view' else 'macro'}"
+        f"{' table' if ' as table' in old.statement else ''} if exists {quoted(old.name)};"
+        for old in outdated
+        if old.kind != "table"
+    ]
     for definition in definitions.in_dependency_order(released, released):
         name = definition.name
         if name in present and definition.kind == "table":
@@ -43,10 +64,3 @@ def install(
         if view in released and (meaning := definitions.column_meaning(view, column))
     ]
     connection.execute("\n".join(comments) + "use memory")
-    return Part.of_rows(
-        "stored_definitions",
-        [
-            {"name": found.name, "kind": found.kind, "source": found.source}
-            for found in released.values()
-        ],
-    )

@@ -14,6 +14,8 @@ from avmledger.ledger.digest import ENCODINGS, ColumnDigest
 
 Batch = dict[str, np.ndarray]
 
+_BATCH_BYTES = 32 * 2**20
+
 
 class Staging:
     """Memory for the parts of one entry. Past a budget their numbers wait in a nameless file."""
@@ -50,7 +52,9 @@ class Staging:
 class Part:
     """Every batch gives the same columns. None, NaN and NaT are null, as is a column left out.
 
-    A dataset's own table has no definition in sql/, so it brings its `column_types`.
+    A dataset's own table has no definition in sql/, so it brings its `column_types`. Rows that are
+    added in the `order` of some unique key are sealed in that order wherever they come to lie, so
+    DuckDB can write them on all cores. Other rows must stay in the order written.
     """
 
     def __init__(
@@ -58,8 +62,10 @@ class Part:
         table: str,
         staging: Staging | None = None,
         column_types: Mapping[str, str] | None = None,
+        order: Sequence[str] = (),
     ) -> None:
         self.table = table
+        self.order = list(order)
         self.creates_table = column_types is not None
         self.column_types = dict(column_types or tables()[table].column_types)
         self.n_rows = 0
@@ -92,9 +98,15 @@ class Part:
         return self
 
     def batches(self) -> Iterator[Batch]:
+        """The rows again, in batches large enough for DuckDB to spread over its cores."""
+        fetch = self._staging.fetch if self._staging else np.asarray
+        waiting: list[Batch] = []
         for batch in self._batches:
-            fetch = self._staging.fetch if self._staging else np.asarray
-            yield {name: fetch(kept) for name, kept in batch.items()}
+            waiting.append({name: fetch(kept) for name, kept in batch.items()})
+            n_bytes = sum(values.nbytes for each in waiting for values in each.values())
+            if n_bytes >= _BATCH_BYTES or batch is self._batches[-1]:
+                merged, waiting = _merged(waiting), []
+                yield merged
 
     def digests(self) -> dict[str, str]:
         return {name: digest.hexdigest() for name, digest in self._digests.items()}
@@ -115,6 +127,12 @@ def stamp(parts: Iterable[Part], **stamps: int | str) -> list[Stamped]:
         Stamped(part, {k: v for k, v in stamps.items() if k in part.column_types}, part.table)
         for part in parts
     ]
+
+
+def _merged(batches: list[Batch]) -> Batch:
+    if len(batches) == 1:
+        return batches[0]
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def _typed(given: Any, sql_type: str) -> tuple[np.ndarray, Flags | None]:

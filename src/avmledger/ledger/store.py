@@ -5,18 +5,17 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from avmledger.errors import InputError, LedgerError
-from avmledger.ledger.connection import attach, connect, first_line, seal_off
-from avmledger.ledger.install import install
-from avmledger.ledger.part import stamp
+from avmledger.ledger.connection import LedgerBusyError, attach, connect, first_line, seal_off
+from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
-from avmledger.ledger.writer import Writer, write_entry
+from avmledger.ledger.writer import Writer
 from avmledger.listener import Listener
 
 DEFAULT_PATH = "avmledger.duckdb"
@@ -28,6 +27,9 @@ _WRITE_SETTINGS = {
     # Rows past this go to disk early, so that memory does not grow with the entry.
     "write_buffer_row_group_memory_limit": "100MB",
     "memory_limit": "700MB",
+    # Commit straight to the file, and spare writing every row to the log first.
+    "checkpoint_threshold": "1KB",
+    "auto_checkpoint_skip_wal_threshold": 1,
     # Valuations are noise to these codecs: trying them costs a third of the time and saves little.
     "disabled_compression_methods": "alp,alprd,rle",
 }
@@ -39,7 +41,6 @@ class LedgerFile:
     ) -> None:
         self.path = Path(path or os.environ.get("AVMLEDGER_LEDGER") or DEFAULT_PATH).expanduser()
         self.listener = listener or Listener()
-        self._blank: Future[Path] | None = None
 
     def exists(self) -> bool:
         if self.path.is_dir():
@@ -63,40 +64,45 @@ class LedgerFile:
             yield Reader(connection, self.path)
 
     @contextmanager
-    def write(self) -> Iterator[Writer]:
+    def write(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
         """Waits for as long as it takes, so that finished work is not lost."""
-        if self._blank is not None and not self.exists():
-            self._publish(self._blank.result())
-        writer = None
+        is_own_blank = create and not self.exists() and self._create()
+        seconds, writer = _wait_seconds(math.inf) if wait else 0, None
         try:
-            with self._open("write", _wait_seconds(math.inf), None, _WRITE_SETTINGS) as connection:
-                writer = Writer(connection, self.path, self.listener)
+            with self._open("write", seconds, None, _WRITE_SETTINGS) as connection:
+                writer = Writer(connection, self.path, self.listener, is_own_blank)
                 yield writer
         except LedgerError:
             if writer is not None and writer.in_doubt:
                 self._look_for(writer.in_doubt)
             raise
 
-    @contextmanager
-    def creating(self) -> Iterator[None]:
-        """Let a `write` in this block create the ledger. Without one, no file is left behind.
-
-        The empty ledger is built meanwhile under another name, so it appears whole or not at all.
-        """
-        if self.exists():
-            yield
-            return
+    def check_recordable(self) -> None:
+        """Refuse a ledger that could not take an entry, before any work is spent on one."""
         if not self.path.parent.is_dir():
             raise InputError(f"There is no folder {self.path.parent} to hold the ledger.")
-        draft = self.path.with_name(f".{self.path.name}.{os.urandom(4).hex()}.new")
-        try:
-            with ThreadPoolExecutor(1) as background:
-                self._blank = background.submit(self._build_blank, draft)
-                yield
-        finally:
-            self._blank = None
-            draft.unlink(missing_ok=True)
-            Path(f"{draft}.wal").unlink(missing_ok=True)
+        if not os.access(self.path if self.exists() else self.path.parent, os.W_OK):
+            raise LedgerError(f"There is no permission to write {self.path}.")
+        if Path(f"{self.path}.wal").exists() and not self.exists():
+            raise LedgerError(
+                f"{self.path}.wal belongs to a ledger that is no longer here: "
+                "put it with that ledger, or delete it."
+            )
+
+    def peek(self, query: str) -> list[tuple[Any, ...]]:
+        """What a ledger that is about to be written already holds. A busy one says nothing yet."""
+        self.check_recordable()
+        if self.exists():
+            with suppress(LedgerBusyError), self.write(wait=False) as writer:
+                return writer.execute(query).fetchall()
+        return []
+
+    @contextmanager
+    def creating(self) -> Iterator[None]:
+        self.check_recordable()
+        if not self.exists():
+            self._create()
+        yield
 
     @contextmanager
     def _open(
@@ -104,6 +110,8 @@ class LedgerFile:
     ) -> Iterator[duckdb.DuckDBPyConnection]:
         self.require()
         with _THREAD_LOCKS[self.path.resolve()], self._explained(mode), connect(**settings) as db:
+            # Only an append may write: merely closing a stranger's database must not.
+            db.execute("pragma disable_checkpoint_on_shutdown")
             attach(db, self.path, mode, wait_seconds, self.listener.waiting)
             seal_off(db, allowed)
             yield db
@@ -119,26 +127,24 @@ class LedgerFile:
                 raise
             raise LedgerError(f"Could not {verb} {self.path}: {first_line(error)}.") from error
 
-    def _build_blank(self, draft: Path) -> Path:
-        with self._explained("create"), connect() as connection:
-            attach(connection, draft, "create")
-            connection.execute("begin")
-            write_entry(connection, None, "definitions", stamp([install(connection, {}, {})]))
-            connection.execute("commit; checkpoint ledger")
-        return draft
-
-    def _publish(self, draft: Path) -> None:
-        if Path(f"{self.path}.wal").exists() and not self.exists():
-            raise LedgerError(
-                f"{self.path}.wal belongs to a ledger that is no longer here: "
-                "put it with that ledger, or delete it."
-            )
+    def _create(self) -> bool:
+        """Whether this process was the one to make the ledger. It appears whole or not at all."""
+        target = self.path.resolve()
+        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.new")
         try:
-            # Unlike a rename, a link never replaces a ledger that another process has just made.
-            os.link(draft, self.path.resolve())
-        except OSError:
-            if not self.exists():  # Some file systems have no links.
-                draft.rename(self.path)
+            with self._explained("create"):
+                make_blank(draft)
+            try:
+                # Unlike a rename, a link never replaces a ledger that another process just made.
+                os.link(draft, target)
+            except OSError:
+                if self.exists():
+                    return False
+                draft.rename(target)  # Some file systems have no links.
+            return True
+        finally:
+            draft.unlink(missing_ok=True)
+            Path(f"{draft}.wal").unlink(missing_ok=True)
 
     def _look_for(self, checkpoint: str) -> None:
         """A commit that reports failure may still have landed, so look before saying."""

@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,18 +14,25 @@ import duckdb
 from avmledger.errors import LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, first_line, literal, quoted
+from avmledger.ledger.definitions import Definition
 from avmledger.ledger.digest import ENTRY_FIELDS, NO_PREVIOUS_DIGEST, canonical_json, entry_digest
 from avmledger.ledger.install import install
-from avmledger.ledger.part import Stamped, stamp
+from avmledger.ledger.part import Part, Stamped, stamp
 from avmledger.ledger.reader import Reader, Row
 from avmledger.listener import Listener
+
+_ROWS_IN_A_GROUP = 122_880  # The least that DuckDB hands to a second core.
 
 
 class Writer(Reader):
     """Holds the file's lock, so what it reads stays true until it appends."""
 
-    def __init__(self, connection: Connection, path: Path, listener: Listener) -> None:
+    def __init__(
+        self, connection: Connection, path: Path, listener: Listener, is_own_blank: bool
+    ) -> None:
         super().__init__(connection, path)
+        # This process has just made the file, so its views are known to be this release's.
+        self._is_fresh = is_own_blank and self.head is None
         self._listener = listener
         # The entry that was being committed, for as long as it is not known to have landed.
         self.in_doubt: str | None = None
@@ -39,12 +47,15 @@ class Writer(Reader):
                 f"The last entry of {self.path} is not as it was sealed: run `avmledger verify`."
             )
         head = self.head
-        upgrade = None if self.is_current else self._installed()
+        outdated = None if self.is_current or self._is_fresh else self._installed()
         self.connection.execute("begin")
-        if upgrade is not None:
-            sealed = stamp([install(self.connection, *upgrade)])
-            head = write_entry(self.connection, head, "definitions", sealed)
-        head = write_entry(self.connection, head, kind, parts)
+        if outdated is not None:
+            install(self.connection, *outdated)
+        if not self.is_current:
+            sources = [asdict(found) for found in definitions.released().values()]
+            sealed = stamp([Part.of_rows("stored_definitions", sources)])
+            head = _write_entry(self.connection, head, "definitions", sealed)
+        head = _write_entry(self.connection, head, kind, parts)
         checkpoint = self.in_doubt = f"{head['entry_no']}:{head['digest']}"
         with uninterrupted():
             self.connection.execute("commit")
@@ -55,18 +66,15 @@ class Writer(Reader):
         self.table_names = self._list_tables()
         return checkpoint
 
-    def _installed(self) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
-        """The tables that the file has, and the views and macros that a release put there."""
+    def _installed(self) -> tuple[dict[str, dict[str, str]], list[Definition]]:
+        """The tables that the file has, and whatever else a release may have put there."""
         present = set(definitions.tables()) & self.table_names
-        outdated = self.rows(
-            "select name, kind, contains(source, ' as table') as is_table from stored_definitions "
-            "where kind in ('view', 'macro') "
-            "and entry_no = (select max(entry_no) from stored_definitions)"
+        sealed = self.rows(
+            "select name, kind, source from stored_definitions "
+            "where entry_no = (select max(entry_no) from stored_definitions)"
         )
-        return (
-            {table: self.stored_column_types(table) for table in present},
-            {row["name"]: "macro table" if row["is_table"] else row["kind"] for row in outdated},
-        )
+        outdated = [*(Definition(**row) for row in sealed), *definitions.released().values()]
+        return {table: self.stored_column_types(table) for table in present}, outdated
 
     def _fold_in_log(self) -> None:
         # Closing would hide a failure here, and a copy made without the log would lack the entry.
@@ -79,7 +87,7 @@ class Writer(Reader):
             ) from error
 
 
-def write_entry(
+def _write_entry(
     connection: Connection, previous: Row | None, kind: str, parts: Sequence[Stamped]
 ) -> Row:
     entry_no = previous["entry_no"] + 1 if previous else 1
@@ -130,11 +138,17 @@ def _insert(connection: Connection, stamped: Stamped, entry_no: int) -> dict[str
         f"date '1970-01-01' + c{i}::integer" if part.column_types[name] == "date" else f"c{i}"
         for i, name in enumerate(digests)
     ]
+    is_spread = bool(part.order) and part.n_rows > _ROWS_IN_A_GROUP
+    if is_spread:
+        connection.execute("set preserve_insertion_order = false")
     for batch in part.batches():
         connection.register("batch", {f"c{i}": batch[name] for i, name in enumerate(digests)})
         connection.execute(f"insert into {table} ({names}) select {', '.join(sources)} from batch")
+    if is_spread:
+        connection.execute("set preserve_insertion_order = true")
     return {
         "table": stamped.table,
+        "order": part.order,
         "where": stamps,
         "rows": part.n_rows,
         "columns": {name: f"{part.column_types[name]}:{digests[name]}" for name in digests},

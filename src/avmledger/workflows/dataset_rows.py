@@ -47,9 +47,9 @@ class DatasetRows:
 def dataset_rows(sales: Sales) -> DatasetRows:
     sale_nos = np.arange(1, len(sales) + 1, dtype=np.int32)
     types = {name: _SQL_TYPES[column.kind] for name, column in sales.columns.items()}
-    own_table = Part(sales.name, column_types={"sale_no": "integer", **types}).add(
-        {"sale_no": sale_nos} | {name: cells(column) for name, column in sales.columns.items()}
-    )
+    own_table = Part(
+        sales.name, column_types={"sale_no": "integer", **types}, order=["sale_no"]
+    ).add({"sale_no": sale_nos} | {name: cells(column) for name, column in sales.columns.items()})
     sale_columns = {
         "sale_no": sale_nos,
         "source_row": sales.source_rows,
@@ -62,7 +62,9 @@ def dataset_rows(sales: Sales) -> DatasetRows:
         for i, reading in enumerate(sales.readings, 1)
     ]
     parts = [
-        Part("stored_sales").add({k: v for k, v in sale_columns.items() if v is not None}),
+        Part("stored_sales", order=["sale_no"]).add(
+            {k: v for k, v in sale_columns.items() if v is not None}
+        ),
         Part("stored_exclusions").add(
             {"source_row": sales.excluded_rows, "reason": sales.exclusion_reasons}
         ),

@@ -1,6 +1,6 @@
 """`run`: read the sales, audit them, and record every row as one entry."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -10,10 +10,8 @@ from avmledger.audit.problem import Properties
 from avmledger.data.read import read_sales
 from avmledger.data.sales import Sales
 from avmledger.errors import InputError
-from avmledger.ledger.connection import LedgerBusyError
 from avmledger.ledger.digest import json_digest
 from avmledger.ledger.part import Part, Staging, stamp
-from avmledger.ledger.reader import Reader
 from avmledger.ledger.store import LedgerFile
 from avmledger.wording import listed
 from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
@@ -22,6 +20,8 @@ from avmledger.workflows.plan import Audit, each_run, plan_audits, reading_optio
 from avmledger.workflows.run_record import is_own_model, run_record
 from avmledger.workflows.run_rows import run_rows
 from avmledger.workflows.workers import workers
+
+_RUN_IDS = "select fingerprint, run_id from stored_runs"
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ def check_features(sales: Sales, properties: Properties) -> None:
 
 
 def run(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Recorded]:
-    with ledger.creating(), closing(Staging(ledger.path.parent)) as staging:
+    known = dict(ledger.peek(_RUN_IDS))
+    with closing(Staging(ledger.path.parent)) as staging:
         audits = prepare(source, options, ledger)
         dataset = dataset_rows(audits[0].sales)
         records = [run_record(audit) for audit in audits]
         prints = [json_digest([dataset.fingerprint, record]) for record in records]
-        known = _already_recorded(ledger)
         todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
         if not todo:
             return [Recorded(known[fingerprint], False) for fingerprint in prints]
@@ -97,23 +97,11 @@ def _audit(audits: list[Audit], ledger: LedgerFile, staging: Staging) -> list[li
         return [run_rows(audit, pool, staging, advance) for audit in audits]
 
 
-def _already_recorded(ledger: LedgerFile) -> dict[str, int]:
-    """Also refuses a bad ledger before any fitting. A busy one can be asked afterwards."""
-    if ledger.exists():
-        with suppress(LedgerBusyError), ledger.read(wait=False) as reader:
-            return _run_ids(reader)
-    return {}
-
-
-def _run_ids(reader: Reader) -> dict[str, int]:
-    return dict(reader.execute("select fingerprint, run_id from stored_runs").fetchall())
-
-
 def _record(
     ledger: LedgerFile, dataset: DatasetRows, staged: dict[str, list[Part]], prints: list[str]
 ) -> list[Recorded]:
-    with ledger.write() as writer:
-        known = _run_ids(writer)
+    with ledger.write(create=True) as writer:
+        known = dict(writer.execute(_RUN_IDS).fetchall())
         fresh = [fingerprint for fingerprint in staged if fingerprint not in known]
         new_ids = dict(zip(fresh, count(max(known.values(), default=0) + 1)))
         if new_ids:

@@ -26,6 +26,9 @@ from avmledger.workflows.workers import Workers
 
 # Quick fits go to a worker in batches of about this many assignments.
 _ROWS_IN_A_JOB = 400_000
+ORDERS = dict.fromkeys(
+    ("stored_assignments", "stored_scores", "stored_intervals"), ("split_no", "sale_no")
+)
 
 
 class _SaleTally:
@@ -75,7 +78,7 @@ def run_rows(
     first_splits: dict[str, int] = {}
     for regime, tables in audited_splits(audit, workers):
         for table, columns in tables.items():
-            parts.setdefault(table, Part(table, staging)).add(columns)
+            parts.setdefault(table, Part(table, staging, order=ORDERS.get(table, ()))).add(columns)
         if regime not in tallies:
             tallies[regime] = _SaleTally(len(audit.sales))
             first_splits[regime] = int(tables["stored_splits"]["split_no"][0])

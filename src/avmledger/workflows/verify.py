@@ -39,7 +39,7 @@ def verify(ledger: LedgerFile, checkpoints: Sequence[str] = ()) -> Verification:
         # With rows missing or mistyped, the later checks may not even run.
         if verification.ok:
             verification.problems += check_catalog(reader)
-            if not reader.is_current:
+            if reader.head and not reader.is_current:
                 verification.notes.append("The views in the file come from another release.")
         try:
             verification.problems += check_arithmetic(reader)

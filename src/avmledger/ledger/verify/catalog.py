@@ -36,6 +36,8 @@ def check_catalog(reader: Reader) -> Iterator[Problem]:
     )
     entry_no = rows[0]["entry_no"] if rows else None
     sealed = {row["name"]: Definition(row["name"], row["kind"], row["source"]) for row in rows}
+    if reader.head is None:
+        sealed = definitions.released()
     if reader.is_current and sealed != definitions.released():
         yield Problem(entry_no, "stored_definitions", "these are not the definitions it names")
         sealed = definitions.released()

@@ -13,8 +13,6 @@ _CHECKPOINT = re.compile(r"(?:checkpoint:?\s*)?(\d{1,9}):([0-9a-f]{64})")
 
 
 def check_chain(entries: Sequence[Row]) -> Iterator[Problem]:
-    if not entries:
-        yield Problem(None, _TABLE, "it is empty, but every ledger has a first entry")
     previous: Row = {"entry_no": 0, "digest": NO_PREVIOUS_DIGEST}
     for entry in entries:
         entry_no = entry["entry_no"]

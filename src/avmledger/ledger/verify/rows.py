@@ -1,5 +1,6 @@
 """Whether each table holds exactly the rows that the entries sealed."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
@@ -40,106 +41,111 @@ def check_rows(
     def check(table: str) -> list[Problem]:
         with reader.connection.cursor() as cursor:
             try:
-                return list(_check_table(cursor, table, by_table[table]))
+                return list(_Table(cursor, table).problems(by_table[table]))
             except duckdb.Error as error:
                 return [Problem(None, table, f"it cannot be read as sealed: {first_line(error)}")]
 
     # Hashing and fetching both release the interpreter, so tables are checked side by side.
     with ThreadPoolExecutor(2) as pool:
-        for problems in pool.map(check, sorted({*(tables or reader.table_names)} - {"stored_entries"})):
+        names = sorted({*(tables or reader.table_names)} - {"stored_entries"})
+        for problems in pool.map(check, names):
             yield from problems
 
 
-def _check_table(cursor: Connection, table: str, parts: list[Sealed]) -> Iterator[Problem]:
-    source = f"ledger.{quoted(table)}"
-    described = cursor.execute(f"select * from {source} limit 0").description
-    types = {column[0]: str(column[1]).lower() for column in described}
-    if parts and not parts[0][1]["where"]:
-        yield from _check_own_table(cursor, source, types, *parts[0])
-        return
-    if "entry_no" not in types:
-        yield Problem(None, table, "no entry created this table")
-        return
-    keys = sorted({"entry_no"}.union(*(part["where"] for _, part in parts)))
-    columns = ", ".join(map(quoted, keys))
-    stretches = [
-        (dict(zip(keys, row[3:], strict=True)), *row[:3])
-        for row in cursor.execute(
-            f"select count(*), min(rowid), max(rowid), {columns} from {source} group by {columns}"
-        ).fetchall()
-    ]
-    by_entry = defaultdict(list)
-    for stretch in stretches:
-        by_entry[stretch[0]["entry_no"]].append(stretch)
-    unsealed = Counter({entry_no: sum(s[1] for s in found) for entry_no, found in by_entry.items()})
-    for entry_no, part in parts:
-        found = [s for s in by_entry[entry_no] if part["where"].items() <= s[0].items()]
-        n_rows = sum(stretch[1] for stretch in found)
-        unsealed[entry_no] -= n_rows
-        span = (min(s[2] for s in found), max(s[3] for s in found)) if found else (0, -1)
-        yield from _check_part(cursor, source, types, entry_no, part, n_rows, span)
-    for entry_no, n_rows in unsealed.items():
-        if n_rows:
-            yield Problem(entry_no, table, f"it has {counted(n_rows, 'row')} that no entry sealed")
+class _Table:
+    def __init__(self, cursor: Connection, name: str) -> None:
+        self._cursor, self._name, self._source = cursor, name, f"ledger.{quoted(name)}"
+        described = cursor.execute(f"select * from {self._source} limit 0").description
+        self._types = {column[0]: str(column[1]).lower() for column in described}
 
-
-def _check_own_table(
-    cursor: Connection, source: str, types: dict[str, str], entry_no: int, part: dict[str, Any]
-) -> Iterator[Problem]:
-    """A dataset's table belongs to one entry, whole."""
-    if set(types) != set(part["columns"]):
-        changed = ", ".join(sorted(set(types) ^ set(part["columns"])))
-        yield Problem(entry_no, part["table"], f"its columns are not those sealed: {changed}")
-        return
-    [(n_rows,)] = cursor.execute(f"select count(*) from {source}").fetchall()
-    yield from _check_part(cursor, source, types, entry_no, part, n_rows, (1, n_rows))
-
-
-def _check_part(
-    cursor: Connection,
-    source: str,
-    types: dict[str, str],
-    entry_no: int,
-    part: dict[str, Any],
-    n_rows: int,
-    span: tuple[int, int],
-) -> Iterator[Problem]:
-    table = part["table"]
-    if n_rows != part["rows"]:
-        detail = f"it has {counted(n_rows, 'row')}, but {part['rows']:,} were sealed"
-        yield Problem(entry_no, table, detail)
-        return
-    # A column that the entry left out, or that a later format added, must hold nothing.
-    blank = [name for name in types if name not in part["columns"] and name not in part["where"]]
-    digests = {name: ColumnDigest(sealed.split(":")[0]) for name, sealed in part["columns"].items()}
-    for name, sealed in part["columns"].items():
-        if types.get(name) != sealed.split(":")[0]:
-            yield Problem(entry_no, table, f"column {name} is no longer {sealed.split(':')[0]}")
+    def problems(self, parts: list[Sealed]) -> Iterator[Problem]:
+        if parts and not parts[0][1]["where"]:  # A dataset's table belongs to one entry, whole.
+            if changed := ", ".join(sorted(set(self._types) ^ set(parts[0][1]["columns"]))):
+                yield Problem(parts[0][0], self._name, f"its columns are not as sealed: {changed}")
+                return
+        elif "entry_no" not in self._types:
+            yield Problem(None, self._name, "no entry created this table")
             return
-    selected = [f"{quoted(name)} as c{i}" for i, name in enumerate(digests)]
-    selected += [f"{quoted(name)} is not null as b{i}" for i, name in enumerate(blank)]
-    # Rows of other parts lie inside the span only if the table was rewritten in another order.
-    stamps = part["where"] if span[1] - span[0] + 1 != n_rows else {}
-    conditions = "".join(f" and {quoted(name)} = ?" for name in stamps)
-    # A dataset may have a column of its own called rowid, but never one called sale_no.
-    position = "rowid" if part["where"] else "sale_no"
-    filled = set()
-    step = _CELLS_AT_A_TIME // len(selected)
-    for start in range(span[0], span[1] + 1, step):
-        batch = cursor.execute(
-            f"select {', '.join(selected)} from {source} "
-            f"where {position} between {start} and {min(start + step - 1, span[1])}{conditions}",
-            list(stamps.values()),
-        ).fetchnumpy()
-        for i, digest in enumerate(digests.values()):
-            values = batch[f"c{i}"]
-            nulls = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else None
-            digest.update(np.ma.getdata(values), nulls)
-        filled |= {name for i, name in enumerate(blank) if np.any(batch[f"b{i}"])}
-    for name in sorted(filled):
-        yield Problem(entry_no, table, f"column {name} was sealed empty, but now holds values")
-    for name, digest in digests.items():
-        sealed, found = part["columns"][name].split(":")[1], digest.hexdigest()
-        if sealed != found:
-            detail = f"column {name} was sealed as {sealed[:16]}…, but now hashes to {found[:16]}…"
-            yield Problem(entry_no, table, detail)
+        else:
+            yield from self._unsealed_rows(parts)
+        for entry_no, part in parts:
+            for detail in self._differences(part):
+                yield Problem(entry_no, self._name, detail)
+
+    def _unsealed_rows(self, parts: list[Sealed]) -> Iterator[Problem]:
+        counts = self._cursor.execute(f"select entry_no, count(*) from {self._source} group by 1")
+        surplus = Counter(dict(counts.fetchall()))
+        for entry_no, part in parts:
+            surplus[entry_no] -= part["rows"]
+        for entry_no, n_rows in surplus.items():
+            if n_rows > 0:
+                detail = f"it has {counted(n_rows, 'row')} that no entry sealed"
+                yield Problem(entry_no, self._name, detail)
+
+    def _differences(self, part: dict[str, Any]) -> Iterator[str]:
+        sealed = {name: text.split(":") for name, text in part["columns"].items()}
+        for name, (sql_type, _) in sealed.items():
+            if self._types.get(name) != sql_type:
+                yield f"column {name} is no longer {sql_type}"
+                return
+        # A column that the entry left out, or that a later format added, must hold nothing.
+        blank = [name for name in self._types if name not in sealed and name not in part["where"]]
+        digests = {name: ColumnDigest(sql_type) for name, (sql_type, _) in sealed.items()}
+        n_rows, filled = 0, set()
+        for batch in self._batches(part, blank):
+            for name, digest in digests.items():
+                values = batch[name]
+                nulls = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else None
+                digest.update(np.ma.getdata(values), nulls)
+            n_rows += len(values)
+            filled |= {name for name in blank if batch[name].any()}
+        if n_rows != part["rows"]:
+            yield f"it has {counted(n_rows, 'row')}, but {part['rows']:,} were sealed"
+            return
+        for name in sorted(filled):
+            yield f"column {name} was sealed empty, but now holds values"
+        for name, digest in digests.items():
+            if (expected := sealed[name][1]) != (found := digest.hexdigest()):
+                yield f"column {name} was sealed as {expected[:16]}…, but hashes to {found[:16]}…"
+
+    def _batches(self, part: dict[str, Any], blank: list[str]) -> Iterator[dict[str, Any]]:
+        """The part's columns in sealed order, and for each `blank` one whether it is filled."""
+        names = [*part["columns"], *blank]
+        selected = ", ".join(
+            f"{quoted(name)}{' is not null' * (name in blank)} as c{i}"
+            for i, name in enumerate(names)
+        )
+        stamps = list(part["where"].values())
+        where = " and ".join(["true", *(f"{quoted(name)} = ?" for name in part["where"])])
+        for span in self._spans(part, where, stamps):
+            query = f"select {selected} from {self._source} where {where}{span}"
+            fetched = self._cursor.execute(query, stamps).fetchnumpy()
+            yield _sorted(dict(zip(names, fetched.values(), strict=True)), part["order"])
+
+    def _spans(self, part: dict[str, Any], where: str, stamps: list[Any]) -> list[str]:
+        """Conditions that cut a large part into stretches that fit in memory."""
+        n_spans = math.ceil(part["rows"] * len(self._types) / _CELLS_AT_A_TIME)
+        if n_spans == 1:
+            return [""]
+        lead = quoted(part["order"][0]) if part["order"] else "rowid"
+        [(first, last)] = self._cursor.execute(
+            f"select coalesce(min({lead}), 0), coalesce(max({lead}), 0) "
+            f"from {self._source} where {where}",
+            stamps,
+        ).fetchall()
+        step = (last - first) // n_spans + 1
+        return [f" and {lead} between {i} and {i + step - 1}" for i in range(first, last + 1, step)]
+
+
+def _sorted(batch: dict[str, Any], order: list[str]) -> dict[str, Any]:
+    """Rows are stored in long sorted stretches, which NumPy merges faster than SQL sorts."""
+    if not order:
+        return batch
+    key = np.zeros(len(batch[order[0]]), np.int64)
+    for name in order:
+        key <<= 32
+        key += np.ma.getdata(batch[name])
+    if (key[:-1] <= key[1:]).all():
+        return batch
+    rows = np.argsort(key, kind="stable")
+    return {name: values.take(rows) for name, values in batch.items()}
