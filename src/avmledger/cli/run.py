@@ -84,12 +84,8 @@ def run(
             return
         if report is not None:
             check_writable(store, report, data, join, profile)
-        recorded = workflow.run(data, options, store)
-        with store.read() as reader:
-            summaries = [
-                {**summary.run_summary(reader, each.run_id), "is_new": each.is_new}
-                for each in recorded
-            ]
+        recorded = workflow.run(data, options, store, summarise=True)
+        summaries = [{**each.summary, "is_new": each.is_new} for each in recorded]
         if report is not None:
             from avmledger.report.write import write_report
 

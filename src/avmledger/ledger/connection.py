@@ -13,8 +13,8 @@ from avmledger.errors import InputError, LedgerError
 
 Connection = duckdb.DuckDBPyConnection
 
-# Clients back to DuckDB 1.x open this format, and it is no larger.
-_STORAGE_VERSION = "v1.0.0"
+# Clients back to DuckDB 1.1 open this format, and it is no larger than the newest.
+_MODES = {"read": ", read_only", "write": "", "create": ", storage_version 'v1.0.0'"}
 _RETRY_SECONDS = 0.05
 _HOLDER = re.compile(r"lock is held in (.*?) \(PID (\d+)\)")
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -61,12 +61,7 @@ def attach(
 
     The connection's own catalog stays the default, so nothing in the file can shadow a function.
     """
-    option = {
-        "read": ", read_only",
-        "write": "",
-        "create": f", storage_version '{_STORAGE_VERSION}'",
-    }
-    statement = f"attach {literal(str(path.absolute()))} as ledger (type duckdb{option[mode]})"
+    statement = f"attach {literal(str(path.absolute()))} as ledger (type duckdb{_MODES[mode]})"
     deadline = time.monotonic() + wait_seconds
     announced = False
     while True:
@@ -90,7 +85,8 @@ def seal_off(connection: Connection, allowed: Path | None = None) -> None:
         setting = "allowed_directories" if allowed.is_dir() else "allowed_paths"
         connection.execute(f"set {setting} = [{literal(str(allowed))}]")
     connection.execute(
-        "set enable_external_access = false; set allowed_configs = ['preserve_insertion_order']; "
+        "set enable_external_access = false; "
+        "set allowed_configs = ['preserve_insertion_order', 'search_path']; "
         "set lock_configuration = true"
     )
 

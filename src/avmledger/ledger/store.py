@@ -4,7 +4,8 @@ import math
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,14 @@ from typing import Any
 import duckdb
 
 from avmledger.errors import InputError, LedgerError
-from avmledger.ledger.connection import LedgerBusyError, attach, connect, first_line, seal_off
+from avmledger.ledger.connection import (
+    Connection,
+    LedgerBusyError,
+    attach,
+    connect,
+    first_line,
+    seal_off,
+)
 from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.writer import Writer
@@ -23,7 +31,7 @@ READ_WAIT_SECONDS = 60
 
 # File locks keep processes apart, but not the threads of one process.
 _THREAD_LOCKS: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
-_WRITE_SETTINGS = {
+_WRITE_SETTINGS: dict[str, str | int] = {
     # Rows past this go to disk early, so that memory does not grow with the entry.
     "write_buffer_row_group_memory_limit": "100MB",
     "memory_limit": "700MB",
@@ -41,6 +49,7 @@ class LedgerFile:
     ) -> None:
         self.path = Path(path or os.environ.get("AVMLEDGER_LEDGER") or DEFAULT_PATH).expanduser()
         self.listener = listener or Listener()
+        self._started: list[Future[Connection]] = []
 
     def exists(self) -> bool:
         if self.path.is_dir():
@@ -92,10 +101,15 @@ class LedgerFile:
     def peek(self, query: str) -> list[tuple[Any, ...]]:
         """What a ledger that is about to be written already holds. A busy one says nothing yet."""
         self.check_recordable()
+        held = []
         if self.exists():
             with suppress(LedgerBusyError), self.write(wait=False) as writer:
-                return writer.execute(query).fetchall()
-        return []
+                held = writer.execute(query).fetchall()
+        # DuckDB is slow to start, and can do so on another core while the caller works.
+        starter = ThreadPoolExecutor(1)
+        self._started = [starter.submit(connect, **_WRITE_SETTINGS)]
+        starter.shutdown(wait=False)
+        return held
 
     @contextmanager
     def creating(self) -> Iterator[None]:
@@ -106,15 +120,29 @@ class LedgerFile:
 
     @contextmanager
     def _open(
-        self, mode: str, wait_seconds: float, allowed: Path | None, settings: dict[str, str | int]
-    ) -> Iterator[duckdb.DuckDBPyConnection]:
+        self,
+        mode: str,
+        wait_seconds: float,
+        allowed: Path | None,
+        settings: Mapping[str, str | int],
+    ) -> Iterator[Connection]:
         self.require()
-        with _THREAD_LOCKS[self.path.resolve()], self._explained(mode), connect(**settings) as db:
+        with (
+            _THREAD_LOCKS[self.path.resolve()],
+            self._explained(mode),
+            self._connect(mode, settings) as db,
+        ):
             # Only an append may write: merely closing a stranger's database must not.
             db.execute("pragma disable_checkpoint_on_shutdown")
             attach(db, self.path, mode, wait_seconds, self.listener.waiting)
             seal_off(db, allowed)
             yield db
+
+    def _connect(self, mode: str, settings: Mapping[str, str | int]) -> Connection:
+        with suppress(IndexError):
+            if mode == "write":
+                return self._started.pop().result()
+        return connect(**settings)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

@@ -33,6 +33,9 @@ class Writer(Reader):
         super().__init__(connection, path)
         # This process has just made the file, so its views are known to be this release's.
         self._is_fresh = is_own_blank and self.head is None
+        if self._is_fresh:
+            connection.execute("set search_path = 'memory.main,ledger.main'")
+            self._defined |= set(definitions.released())
         self._listener = listener
         # The entry that was being committed, for as long as it is not known to have landed.
         self.in_doubt: str | None = None

@@ -12,13 +12,16 @@ from avmledger.data.sales import Sales
 from avmledger.errors import InputError
 from avmledger.ledger.digest import json_digest
 from avmledger.ledger.part import Part, Staging, stamp
+from avmledger.ledger.reader import Row
 from avmledger.ledger.store import LedgerFile
+from avmledger.ledger.writer import Writer
 from avmledger.wording import listed
 from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
 from avmledger.workflows.options import RunOptions
 from avmledger.workflows.plan import Audit, each_run, plan_audits, reading_options
 from avmledger.workflows.run_record import is_own_model, run_record
 from avmledger.workflows.run_rows import run_rows
+from avmledger.workflows.summary import run_summary
 from avmledger.workflows.workers import workers
 
 _RUN_IDS = "select fingerprint, run_id from stored_runs"
@@ -28,6 +31,7 @@ _RUN_IDS = "select fingerprint, run_id from stored_runs"
 class Recorded:
     run_id: int
     is_new: bool
+    summary: Row  # Empty unless asked for.
 
 
 def prepare(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Audit]:
@@ -63,7 +67,9 @@ def check_features(sales: Sales, properties: Properties) -> None:
         )
 
 
-def run(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Recorded]:
+def run(
+    source: Any, options: RunOptions, ledger: LedgerFile, summarise: bool = False
+) -> list[Recorded]:
     known = dict(ledger.peek(_RUN_IDS))
     with closing(Staging(ledger.path.parent)) as staging:
         audits = prepare(source, options, ledger)
@@ -71,8 +77,6 @@ def run(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Recorded]:
         records = [run_record(audit) for audit in audits]
         prints = [json_digest([dataset.fingerprint, record]) for record in records]
         todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
-        if not todo:
-            return [Recorded(known[fingerprint], False) for fingerprint in prints]
         staged: dict[str, list[Part]] = {}
         for i, parts in zip(todo, _audit([audits[i] for i in todo], ledger, staging), strict=True):
             if is_own_model(records[i]["model"]):
@@ -81,10 +85,20 @@ def run(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Recorded]:
             row = Part.of_rows("stored_runs", [{**records[i], "fingerprint": prints[i]}])
             staged[prints[i]] = [row, *parts]
         del audits
-        return _record(ledger, dataset, staged, prints)
+        with ledger.write(create=True) as writer:
+            known = dict(writer.execute(_RUN_IDS).fetchall())
+            new_ids = _append(writer, dataset, staged, known)
+            run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
+            # Read while the rows are still in memory, which opening the file again would lose.
+            return [
+                Recorded(i, i in new_ids.values(), run_summary(writer, i) if summarise else {})
+                for i in run_ids
+            ]
 
 
 def _audit(audits: list[Audit], ledger: LedgerFile, staging: Staging) -> list[list[Part]]:
+    if not audits:
+        return []
     total, done = sum(len(audit.splits) for audit in audits), 0
 
     def advance(n_splits: int) -> None:
@@ -97,16 +111,15 @@ def _audit(audits: list[Audit], ledger: LedgerFile, staging: Staging) -> list[li
         return [run_rows(audit, pool, staging, advance) for audit in audits]
 
 
-def _record(
-    ledger: LedgerFile, dataset: DatasetRows, staged: dict[str, list[Part]], prints: list[str]
-) -> list[Recorded]:
-    with ledger.write(create=True) as writer:
-        known = dict(writer.execute(_RUN_IDS).fetchall())
-        fresh = [fingerprint for fingerprint in staged if fingerprint not in known]
-        new_ids = dict(zip(fresh, count(max(known.values(), default=0) + 1)))
-        if new_ids:
-            dataset_id, parts = dataset.place(writer)
-            for fingerprint, run_id in new_ids.items():
-                parts += stamp(staged[fingerprint], run_id=run_id, dataset_id=dataset_id)
-            writer.append("run", parts)
-    return [Recorded((known | new_ids)[each], each in new_ids) for each in dict.fromkeys(prints)]
+def _append(
+    writer: Writer, dataset: DatasetRows, staged: dict[str, list[Part]], known: dict[str, int]
+) -> dict[str, int]:
+    """Record the staged runs that the ledger still lacks, and return their new ids."""
+    fresh = [fingerprint for fingerprint in staged if fingerprint not in known]
+    new_ids = dict(zip(fresh, count(max(known.values(), default=0) + 1)))
+    if new_ids:
+        dataset_id, parts = dataset.place(writer)
+        for fingerprint, run_id in new_ids.items():
+            parts += stamp(staged[fingerprint], run_id=run_id, dataset_id=dataset_id)
+        writer.append("run", parts)
+    return new_ids
