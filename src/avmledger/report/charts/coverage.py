@@ -1,0 +1,84 @@
+"""Charts of coverage against its promise."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+
+from avmledger.ledger.reader import Row
+from avmledger.report.charts import marks
+from avmledger.report.svg import PALE, framed
+
+_COVERED = "Sold inside their interval"
+_MOST_LABELS_ACROSS = 12
+
+
+def by_group(rows: Sequence[Row], level: float, width: int) -> Any:
+    """A row for each `label`."""
+    x = _coverage(alt.X, "ci_low", [level, 1, *(row["ci_low"] for row in rows)])
+    return marks.labelled_bars([{**r, "estimate": r["coverage"]} for r in rows], level, x, width)
+
+
+def along(rows: Sequence[Row], level: float, title: str, width: int) -> Any:
+    """Groups that have an order, such as months, from left to right."""
+    room = min(_MOST_LABELS_ACROSS, width // (18 + 8 * max(len(row["label"]) for row in rows)))
+    shown = [row["label"] for row in rows][:: -(-len(rows) // room)]
+    axis = alt.Axis(title=title, labelAngle=0, values=shown)
+    base = marks.chart_of(rows, "label coverage ci_low ci_high verdict").encode(
+        x=alt.X("label:O", scale=alt.Scale(domain=[row["label"] for row in rows]), axis=axis)
+    )
+    y = _coverage(alt.Y, "ci_low", [level, 1, *(row["ci_low"] for row in rows)])
+    chart = alt.layer(
+        marks.guide(y=level),
+        base.mark_rule(strokeWidth=2).encode(y=y, y2="ci_high:Q", color=marks.by_verdict()),
+        marks.verdict_points(base).encode(y="coverage:Q"),
+    )
+    return framed(chart, width, 210)
+
+
+def by_split(rows: Sequence[Row], level: float, width: int) -> Any:
+    placed = [
+        {
+            **row,
+            "start": row["split_no"] - 0.5,
+            "end": row["split_no"] + 0.5,
+            "verdict": "fails" if row["is_under_band"] else "holds",
+        }
+        for row in rows
+    ]
+    base = marks.chart_of(placed, "split_no start end coverage band_low band_high verdict")
+    x = alt.X(
+        "start:Q",
+        scale=alt.Scale(domain=[placed[0]["start"], placed[-1]["end"]], nice=False, zero=False),
+        axis=alt.Axis(title="Split", format="d", tickCount=min(len(rows), 8), grid=False),
+    )
+    ends = [row[name] for row in rows for name in ("coverage", "band_low", "band_high")]
+    y = _coverage(alt.Y, "band_low", [level, *ends])
+    chart = alt.layer(
+        base.mark_rect(color=PALE, stroke=PALE).encode(x=x, x2="end:Q", y=y, y2="band_high:Q"),
+        marks.guide(y=level),
+        marks.verdict_points(base, size=34).encode(x="split_no:Q", y="coverage:Q"),
+    )
+    return framed(chart, width, 190)
+
+
+def by_level(rows: Sequence[Row], regimes: Sequence[str], width: int) -> Any:
+    """Each row has a `level`, and its coverage under each regime's name."""
+    x = _coverage(alt.X, "level", [0, 1], "Promised")
+    series = [[{"level": row["level"], "coverage": row[name]} for row in rows] for name in regimes]
+    lines = marks.series_lines(series, "level coverage", x, _coverage(alt.Y, "coverage", [0, 1]))
+    return framed(alt.layer(marks.guide(x=0, y=0, x2=1, y2=1), *lines), min(width, 460), 260)
+
+
+def by_run(series: Sequence[Sequence[Row]], level: float | None, width: int) -> Any:
+    """A line for each run, over its value bands."""
+    axis = alt.Axis(title="Value band, from the lowest valuations", labelAngle=0)
+    reached = [row["coverage"] for rows in series for row in rows]
+    y = _coverage(alt.Y, "coverage", [level or 1, 1, *reached])
+    lines = marks.series_lines(series, "band coverage", alt.X("band:O", axis=axis), y)
+    return framed(alt.layer(*([marks.guide(y=level)] if level else []), *lines), width, 230)
+
+
+def _coverage(channel: Any, field: str, ends: Sequence[float], title: str = _COVERED) -> Any:
+    axis = alt.Axis(title=title, format=marks.SHARE_FORMAT, tickCount=5)
+    return channel(f"{field}:Q", scale=marks.scale_over(ends, is_share=True), axis=axis)
