@@ -60,4 +60,10 @@ select
     verdict,
     'all' as kind,
     0 as subgroup_no
-from timing_findings;
+from timing_findings
+union all by name
+select
+    *,
+    'live' as regime,
+    'live' as topic
+from live_findings();

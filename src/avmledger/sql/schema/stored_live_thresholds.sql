@@ -1,0 +1,10 @@
+-- One row per threshold renewed from settled sales. A group with no row keeps its last one.
+create table stored_live_thresholds (
+    entry_no integer not null,
+    run_id integer not null,
+    calibration_no integer not null,
+    group_no integer not null,
+    m integer not null,
+    k integer not null,
+    q double not null
+);

@@ -1,0 +1,41 @@
+-- One row per calibration and monitored subgroup: whether its CUSUM has reached the limit. An
+-- alarm stands until a recalibration.
+create view alarms as
+with followed as (
+    select
+        run_id,
+        calibration_no,
+        subgroup_no,
+        count(*) as n_sales,
+        count(*) filter (where covered) / count(*) as coverage,
+        arg_max(cusum, step_no) as cusum,
+        min(sold_on) filter (where cusum >= alarm_limit) as alarm_on,
+        count(*) - coalesce(max(step_no) filter (where cusum = 0), 0) as n_since_zero
+    from alarm_paths
+    group by run_id, calibration_no, subgroup_no
+)
+
+select
+    setting.run_id,
+    setting.calibration_no,
+    setting.calibration_no = max(setting.calibration_no) over (partition by setting.run_id)
+        as is_current,
+    subgroup.dimension,
+    subgroup.subgroup,
+    coalesce(followed.n_sales, 0) as n_sales,
+    followed.coverage,
+    followed.alarm_on,
+    coalesce(followed.cusum, 0) as cusum,
+    setting.alarm_limit,
+    setting.allowance,
+    coalesce(followed.n_since_zero, 0) as n_since_zero,
+    subgroup.kind,
+    setting.subgroup_no
+from stored_alarm_limits as setting
+inner join stored_subgroups as subgroup
+    on setting.run_id = subgroup.run_id and setting.subgroup_no = subgroup.subgroup_no
+left join followed
+    on
+        setting.run_id = followed.run_id
+        and setting.calibration_no = followed.calibration_no
+        and setting.subgroup_no = followed.subgroup_no;
