@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from avmledger.report.audited import Audited
 from avmledger.report.blocks import Section
 from avmledger.report.page import render
-from avmledger.report.sections.fairness import fairness_section
+from avmledger.report.sections.fairness import fairness_section, has_joined_groups
 from avmledger.report.sections.groups import groups_section
 from avmledger.report.sections.intervals import intervals_section
 from avmledger.report.sections.method import method_section, not_run_section
@@ -46,6 +46,8 @@ def gather(snapshot: Snapshot, run_ids: Sequence[int]) -> AuditPage:
         snapshot.keep(view, run_ids)
     snapshot.keep("split_bands", run_ids[:MOST_IN_FULL])
     audits = [Audited(snapshot, run_id) for run_id in run_ids]
+    if any(map(has_joined_groups, audits[:MOST_SUMMARISED])):
+        snapshot.keep("fair_lending", run_ids)
     most_listed = MOST_TESTS_LISTED // len(audits[:MOST_IN_FULL])
     parts = [
         RunPart(summarise(audit), _sections(audit, most_listed) if i < MOST_IN_FULL else [])

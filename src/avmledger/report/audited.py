@@ -5,7 +5,7 @@ from functools import cached_property
 from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.report.blocks import Query, ask
-from avmledger.report.sentences import REGIME_NAMES
+from avmledger.report.sentences import REGIME_NAMES, run_title
 from avmledger.wording import promised
 
 AS_GIVEN = ("supplied", "unadjusted")
@@ -23,7 +23,17 @@ class Audited:
         self.is_supplied: bool = self.run["model"] == "supplied"
         self.has_ranges = bool(self.settings["lower"] or self.settings["fsd"])
         self.is_valuation_alone = self.is_supplied and not self.has_ranges
+        # CV+ guarantees a lower level than the one that it aims at, and reaches.
+        self.guarantees = "all but guarantees" if self.run["method"] == "cv-plus" else "guarantees"
         self.homes = "homes" if self.settings["profile"]["name"] == "residential" else "properties"
+
+    @property
+    def title(self) -> str:
+        """What is audited. For supplied figures, the run's method is beside the point."""
+        if not self.is_supplied:
+            return run_title(self.run)
+        ranges = f"its own {self.promise} ranges" if self.has_ranges else "no ranges"
+        return f"supplied '{self.settings['valuation'][0]}' with {ranges}"
 
     def ask(self, sql: str) -> Query:
         return ask(self.reader, sql)

@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from os.path import commonprefix
+from itertools import zip_longest
 from pathlib import Path
 
 from avmledger.errors import InputError
@@ -102,7 +102,8 @@ def _excerpts(found: str, expected: str) -> tuple[str, str]:
     """Both around their first difference: the words if those differ, and otherwise the markup."""
     if _text(found) != _text(expected):
         found, expected = _text(found), _text(expected)
-    at = len(commonprefix([found, expected]))
+    pairs = enumerate(zip_longest(found, expected))
+    at = next((i for i, (has, gives) in pairs if has != gives), 0)
     around = slice(max(0, at - _CONTEXT), at + _CONTEXT)
     return found[around], expected[around]
 

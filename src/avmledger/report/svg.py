@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from avmledger.report.blocks import Drawing
 
-WIDE = 760
+WIDE = 860
 NARROW = 340
 INK = "#1b2430"
 MUTED = "#566070"
@@ -47,7 +47,7 @@ _UNUSED_ATTRIBUTE = re.compile(
 _LONG_NUMBER = re.compile(r"-?\d+\.\d{3,}(?:e-\d+)?")
 
 
-def framed(chart: Any, width: int, height: int, left: int = 56, bottom: int = 44) -> Any:
+def framed(chart: Any, width: int, height: int, left: int = 62, bottom: int = 44) -> Any:
     """Fit a chart to `width`, with fixed margins: measured ones would depend on the fonts."""
     margins = {"left": left, "right": 16, "top": 12, "bottom": bottom}
     return chart.properties(

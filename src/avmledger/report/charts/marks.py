@@ -18,9 +18,9 @@ SERIES = (
     (INK, "triangle-down"),
 )
 SHARE_FORMAT = ".1~%"
-_LETTER_WIDTH = 6.6
+_LETTER_WIDTH = 6.3
 _LINE_HEIGHT = 13
-_MOST_LABEL_LINES = 3
+_MOST_LABEL_LINES = 4
 
 
 def chart_of(rows: Iterable[Row], fields: str) -> Any:
@@ -52,8 +52,11 @@ def by_verdict(channel: Any = alt.Color) -> Any:
 
 
 def verdict_points(chart: Any, size: int = 70) -> Any:
-    points = chart.mark_point(filled=True, size=size, opacity=1)
-    return points.encode(color=by_verdict(), shape=by_verdict(alt.Shape))
+    # A diamond fills half of its box, and a failure should not be the faintest mark.
+    sizes = alt.Scale(domain=list(VERDICT_SHAPES), range=[size * 2.2, size * 0.8, size])
+    return chart.mark_point(filled=True, opacity=1).encode(
+        color=by_verdict(), shape=by_verdict(alt.Shape), size=alt.Size("verdict:N", scale=sizes)
+    )
 
 
 def guide(**position: Any) -> Any:

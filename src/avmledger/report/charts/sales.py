@@ -40,7 +40,7 @@ def intervals(rows: Sequence[Row], width: int) -> Any:
         bars.encode(y=y, y2="high:Q"),
         marks.verdict_points(base, size=width // 22).encode(y="price:Q"),
     )
-    return framed(chart, width, 250, left=64, bottom=28)
+    return framed(chart, width, 250, bottom=28)
 
 
 def ratio_by_value(rows: Sequence[Row], median: float, width: int) -> Any:

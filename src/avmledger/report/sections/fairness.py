@@ -22,6 +22,23 @@ def has_joined_groups(audit: Audited) -> bool:
     return bool(audit.found(kind="joined"))
 
 
+def n_groups_with_gaps(audit: Audited) -> int:
+    """The groups that are shown to fare worse than their reference."""
+    if not has_joined_groups(audit):
+        return 0
+    n_groups: int = audit.reader.value(
+        f"select count(distinct subgroup_no) from fair_lending where run_id = {audit.run_id} and ("
+        "(measure = 'coverage' and regime = ? and ci_high < 0) "
+        "or (measure = 'undervalued' and regime = ? and ci_low > 0))",
+        [_regime(audit, "coverage"), _regime(audit, "undervalued")],
+    )
+    return n_groups
+
+
+def _regime(audit: Audited, measure: str) -> str:
+    return "supplied" if audit.is_supplied and measure != "coverage" else audit.lead_regime
+
+
 def fairness_section(audit: Audited) -> Section:
     intro = (
         "Sales are grouped by attributes of their area, and each group is set against the "
@@ -34,7 +51,7 @@ def fairness_section(audit: Audited) -> Section:
 
 def _gaps(audit: Audited, measure: str) -> Figure:
     title, heading = _MEASURES[measure]
-    regime = "supplied" if audit.is_supplied and measure != "coverage" else audit.lead_regime
+    regime = _regime(audit, measure)
     query = audit.ask(f"""
         select dimension, subgroup, reference, n_sales, n_areas, estimate, gap, ci_low, ci_high,
             coalesce(ci_low > 0 or ci_high < 0, false) as is_clear,
@@ -86,7 +103,7 @@ def _told(rows: list[Row]) -> str:
         if row["is_clear"]
     ]
     examples = f": {listed(named, 3)}" if len(named) == n_clear else ""
-    return f"The interval excludes zero for {counted(n_clear, 'group')}{examples}."
+    return f"The gap is more than chance readily explains in {counted(n_clear, 'group')}{examples}."
 
 
 def _name(dimension: str, subgroup: str, reference: str) -> str:

@@ -26,10 +26,11 @@ def groups_section(audit: Audited, most_listed: int) -> Section:
         title = "Intervals around these valuations"
         intro = "No ranges were supplied, so the audit calibrated its own on half of the sales. "
     intro += (
-        "A sale is covered when its price lies inside its interval. Each sale counts once, and "
-        "was not used to make the interval that it tests. Unclear means that the sales neither "
-        "show a shortfall nor rule one out."
+        "A sale is covered when its price lies inside its interval. Each sale counts once. "
+        "Unclear means that the sales neither show a shortfall nor rule one out."
     )
+    if not audit.is_supplied:
+        intro += " No sale was used to make the interval that it tests."
     figures = [
         _overall(audit) if audit.has_ranges else None,
         _by_value(audit),
@@ -55,16 +56,14 @@ def _overall(audit: Audited) -> Figure:
         order by regime <> 'supplied', regime <> 'random', regime
     """)
     told = [
-        f"{capital(audit.regime_name(row['regime']))}, {percent(row['coverage'])} are covered."
-        if row["regime"] == "supplied"
-        else f"Coverage is {percent(row['coverage'])} ({audit.regime_name(row['regime'])})."
+        f"{capital(audit.regime_name(row['regime']))}: {percent(row['coverage'])} covered."
         for row in query.rows
         if row["regime"] != "random"
     ]
     notes = []
     if "random" in audit.splits:
         told.append(
-            "On random splits the method guarantees the overall figure, so that row is no "
+            f"On random splits the method {audit.guarantees} the overall figure, so that row is no "
             "evidence that the valuations are good."
         )
     if audit.settings["ties_at_cuts"]:
@@ -72,7 +71,8 @@ def _overall(audit: Audited) -> Figure:
             "Sales of one date straddle a cut in the split by date, so the test on the latest "
             "sales is a stress check, not a forecast."
         )
-    columns = [c.tested_on(audit), *_TEST_COLUMNS, c.MEAN_WIDTH, c.VERDICT]
+    width = [c.MEAN_WIDTH] if audit.has_ranges else []
+    columns = [c.tested_on(audit), *_TEST_COLUMNS, *width, c.VERDICT]
     sentence = " ".join([f"The promise is {audit.promise}.", *told])
     return Figure("All sales together", sentence, query, columns, notes=notes)
 
@@ -183,7 +183,7 @@ def _worst(audit: Audited) -> Figure:
             "Its figures come from the other half alone."
         )
     dimensions = dict.fromkeys(
-        finding["dimension"].replace("value_band", "value band")
+        subgroup_name({**finding, "subgroup": ""}).strip()
         for finding in audit.found(topic="coverage")
         if finding["kind"] not in ("all", "segment")
     )

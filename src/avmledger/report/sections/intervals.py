@@ -53,8 +53,9 @@ def _with_prices(audit: Audited) -> Figure:
     covered = Column("Covered", "covered", lambda is_covered: "yes" if is_covered else "no", "word")
     return Figure(
         "Intervals and the prices that followed",
-        f"These are {which} of split {split['split_no']} ({audit.regime_name(audit.lead_regime)}), "
-        f"in order of valuation. Prices outside their interval: {n_missed} of {len(query.rows)}.",
+        f"The chart shows {which} of split {split['split_no']} "
+        f"({audit.regime_name(audit.lead_regime)}), in order of valuation. The interval misses "
+        f"the price in {n_missed} of these {len(query.rows)}.",
         query,
         [c.PROPERTY, c.PRICE, c.VALUATION, c.INTERVAL, covered],
         partial(sales.intervals, query.rows),
@@ -94,7 +95,7 @@ def _width_and_error(audit: Audited) -> Figure:
             Column("Interval score", "interval_score", amount),
         ],
         notes=[
-            "These are means over splits, so coverage can differ a little from the figures that "
+            "These are means over splits, so they can differ a little from the figures that "
             "count each sale once. MAE is the mean absolute error, and RMSE the root mean squared "
             "error. The interval score adds a penalty for each miss to the width: lower is better."
         ],

@@ -39,7 +39,7 @@ def method_section(audit: Audited) -> Section:
             "Verdicts on coverage.",
             f"A group fails when it is covered less than {promised(1 - run['fails_above'])} of the "
             "time and chance cannot explain its shortfall. Misses are tested against their exact "
-            "law, with Holm's correction, which limits the chance of any false alarm in the run "
+            "law, with Holm's correction, which limits the chance of any false alarm among them "
             f"to {promised(profile['false_alarm_rate'])}. A group holds when its likely range "
             f"starts at {promised(1 - run['holds_up_to'])} or more. Otherwise it is unclear.",
         ),

@@ -22,6 +22,7 @@ _MEANINGS = {
 _MOST_BINS = 20
 _SALES_IN_A_BIN = 15
 _MOST_GROUPS = 15
+_FEWEST_SCREENED = 30
 _RATIO = partial(ratio_figure, "median_ratio")
 
 
@@ -91,13 +92,6 @@ def _outcome(rows: list[Row]) -> str:
 def _notes(audit: Audited, rows: list[Row]) -> list[str]:
     by_name = {row["statistic"]: row for row in rows}
     near = by_name["near_median"]
-    screen = "screen gives no warning" if near["n_sales"] >= 30 else "screen needs 30 sales"
-    chasing = (
-        f"Sales chasing (values set to match known prices): {percent(near['value'])} of ratios lie "
-        f"within 2% of the median, and {'that trips the screen' if near['note'] else f'the {screen}'}."
-    )
-    if near["note"]:
-        chasing += " A very accurate model trips it too, so this is a note, not a failure."
     n_omitted = audit.ratio_profile["n_not_positive"]
     notes = [
         "The COD is the mean scatter of ratios around their median, in percent. PRD, PRB, MKI and "
@@ -109,7 +103,7 @@ def _notes(audit: Audited, rows: list[Row]) -> list[str]:
             f" Left out of both, as not positive: {counted(n_omitted, 'valuation')}."
             * bool(n_omitted)
         ),
-        chasing,
+        _sales_chasing(near),
         *(
             f"{capital(STATISTIC_NAMES[name])}: {by_name[name]['note']}."
             for name in ("median_ratio", "cod")
@@ -118,6 +112,18 @@ def _notes(audit: Audited, rows: list[Row]) -> list[str]:
     ]
     hint = audit.is_supplied and assessment_hint(by_name["median_ratio"]["value"], audit.run)
     return [hint, *notes] if hint else notes
+
+
+def _sales_chasing(near: Row) -> str:
+    outcome = "The screen gives no warning."
+    if near["note"]:
+        outcome = "That trips the screen. So would a very accurate model: it is not a failure."
+    elif near["n_sales"] < _FEWEST_SCREENED:
+        outcome = f"The screen needs {_FEWEST_SCREENED} sales."
+    return (
+        f"Sales chasing is setting values to match known prices. Here {percent(near['value'])} of "
+        f"ratios lie within 2% of the median. {outcome}"
+    )
 
 
 def _statistic_name(statistic: str) -> str:
@@ -189,8 +195,8 @@ def _groups(audit: Audited) -> Figure:
     n_failing = query.rows[0]["n_failing"] if query.rows else 0
     return Figure(
         "Ratios by group",
-        f"The level or the uniformity fails in {n_failing:,} of {counted(query.n_in_all, 'group')}. "
-        "Failures come first, then the largest groups.",
+        f"The level or the uniformity fails in {n_failing:,} of "
+        f"{counted(query.n_in_all, 'group')}. Failures come first, then the largest groups.",
         query,
         [
             c.GROUP,

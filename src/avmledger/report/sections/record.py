@@ -65,8 +65,8 @@ def record_section(audit: Audited) -> Section:
 
 def _spelled(values: Mapping[str, Any]) -> str:
     def told(value: Any) -> str:
-        if isinstance(value, list):
-            return ", ".join(map(told, value))
+        if isinstance(value, list) and value:
+            return (", " if isinstance(value[0], str) else " to ").join(map(told, value))
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
     return "; ".join(f"{name} {told(value)}" for name, value in values.items() if value) + "."

@@ -9,7 +9,6 @@ from avmledger.report.blocks import Column, Figure, Section
 from avmledger.report.charts import coverage
 from avmledger.report.charts.marks import SERIES
 from avmledger.report.formats import count
-from avmledger.report.sentences import run_title
 from avmledger.wording import amount, percent
 
 
@@ -58,7 +57,7 @@ def _table(audits: Sequence[Audited]) -> Figure:
         audit = by_id[run_id]
         data = "" if has_one_dataset else f", on {audit.dataset['name']}"
         regime = "" if is_like_for_like else f" ({audit.regime_name(audit.lead_regime)})"
-        return f"{run_id}: {run_title(audit.run)}{data}{regime}"
+        return f"{run_id}: {audit.title}{data}{regime}"
 
     n_failing = sum(row["verdict"] == "fails" for row in query.rows)
     sentence = f"Runs that fail a check: {n_failing:,} of {len(audits):,}. "
@@ -104,7 +103,7 @@ def _by_value(audits: Sequence[Audited]) -> Figure:
     """)
     series = [[row for row in query.rows if row["run_id"] == audit.run_id] for audit in audits]
     is_one_level = len({audit.level for audit in audits}) == 1
-    key = [(f"series{i}", f"run {a.run_id}: {run_title(a.run)}") for i, a in enumerate(audits)]
+    key = [(f"series{i}", f"run {a.run_id}: {a.title}") for i, a in enumerate(audits)]
     return Figure(
         "Coverage by value",
         "Even-handed intervals give a flat line. Each run has its own bands, by its own "

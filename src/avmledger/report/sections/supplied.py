@@ -7,6 +7,12 @@ from avmledger.report.formats import capital, signed_percent
 from avmledger.report.sentences import finding_text
 from avmledger.wording import counted, listed, percent
 
+_STATES = {
+    "range": "with a range",
+    "no range": "with no range",
+    "crossed range": "with a crossed range",
+    "not valued": "not valued",
+}
 _FSD_BASES = {
     "value": "(price − valuation) ÷ valuation",
     "price": "(valuation − price) ÷ price",
@@ -96,7 +102,9 @@ def _claims(audit: Audited) -> Figure:
         order by n_sales desc, state
     """)
     complete = "range" if audit.has_ranges else "no range"
-    faults = [f"{r['n_sales']:,} {r['state']}" for r in query.rows if r["state"] != complete]
+    faults = [
+        f"{r['n_sales']:,} {_STATES[r['state']]}" for r in query.rows if r["state"] != complete
+    ]
     n_sales = counted(sum(row["n_sales"] for row in query.rows), "sale")
     sentence = f"All {n_sales} have a valuation{' and a usable range' * audit.has_ranges}."
     if faults:
@@ -127,4 +135,8 @@ def _timing(audit: Audited) -> Figure:
         "market as much as the model, unless prices are adjusted (`--time-adjust`).",
         query,
         [told, c.SALES, c.VERDICT],
+        notes=[
+            "The months apart are the gap that 90% of sales lie within. With no valuation dates, "
+            "they are half the span of the sales, which is the kindest guess."
+        ],
     )

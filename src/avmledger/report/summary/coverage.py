@@ -14,7 +14,7 @@ _BADLY_SHORT = 0.1
 _LOPSIDED = 1.5
 _SAME_SPOT_SHARE = 0.5
 _MOST_NAMED = 3
-_WHERE = {
+WHERE = {
     "supplied": "overall",
     "random": "overall",
     "date": "on the latest sales",
@@ -32,7 +32,8 @@ def coverage_points(audit: Audited) -> Iterator[Point]:
             yield _overall(audit, test)
     groups = [test for test in claimed if test["kind"] != "all"]
     for rank, failures in enumerate(_weak_spots(audit, claimed)):
-        yield _weak_spot(audit, failures, Weight.WEAK_SPOT if rank else Weight.WEAKEST_SPOT)
+        lesser = Weight.SEGMENT if failures[0]["kind"] == "segment" else Weight.WEAK_SPOT
+        yield _weak_spot(audit, failures, lesser if rank else Weight.WEAKEST_SPOT)
     if groups and all(test["verdict"] != "fails" for test in groups):
         yield _no_weak_spot(audit, groups)
     if recalibrated := [test for test in tests if audit.is_recalibrated(test["regime"])]:
@@ -44,9 +45,9 @@ def direction(test: Row, homes: str) -> str:
     above, below = test["above_rate"], test["below_rate"]
     if above + below == 0:
         return ""
-    shares = f"{percent(above)} sold above it and {percent(below)} below"
+    shares = f"{percent(above)} sold above the interval and {percent(below)} below it"
     if max(above, below) < _LOPSIDED * min(above, below):
-        return f"They miss in both directions: {shares}."
+        return f"The misses go both ways: {shares}."
     return f"Most misses are {homes} valued too {'low' if above > below else 'high'}: {shares}."
 
 
@@ -58,7 +59,7 @@ def _overall(audit: Audited, test: Row) -> Point:
     )
     if audit.found(statistic="unbounded", regime=test["regime"], verdict="fails"):
         detail = f"{percent(test['estimate'])} are covered, but unbounded intervals prove nothing."
-    heading = f"The {audit.promise} promise {outcome[test['verdict']]} {_WHERE[test['regime']]}."
+    heading = f"The {audit.promise} promise {outcome[test['verdict']]} {WHERE[test['regime']]}."
     step = f"Do not rely on these intervals as {audit.promise} intervals. "
     if audit.is_supplied:
         step += "Ask the supplier to explain the gap, and to recalibrate or withdraw its ranges."
@@ -85,9 +86,13 @@ def _weak_spots(audit: Audited, tests: list[Row]) -> list[list[Row]]:
         by_dimension.values(),
         key=lambda failures: (
             failures[0]["kind"] == "segment",
-            min(test["n_sales"] * (test["estimate"] - audit.level) for test in failures),
+            -max(_excess_misses(audit, test) for test in failures),
         ),
     )
+
+
+def _excess_misses(audit: Audited, test: Row) -> float:
+    return float(test["n_sales"] * (audit.level - test["estimate"]))
 
 
 def _repeats_other_groups(audit: Audited, segment: Row) -> bool:
@@ -102,11 +107,13 @@ def _repeats_other_groups(audit: Audited, segment: Row) -> bool:
 
 
 def _weak_spot(audit: Audited, failures: list[Row], weight: Weight) -> Point:
-    failures = sorted(failures, key=lambda t: (t["regime"] != audit.lead_regime, t["ci_high"]))
+    failures = sorted(
+        failures, key=lambda t: (t["regime"] != audit.lead_regime, -_excess_misses(audit, t))
+    )
     worst = failures[0]
     who, which = _described(audit, worst)
     how = "badly covered" if worst["estimate"] < audit.level - _BADLY_SHORT else "under-covered"
-    where = "" if worst["regime"] == audit.lead_regime else f" {_WHERE[worst['regime']]}"
+    where = "" if worst["regime"] == audit.lead_regime else f" {WHERE[worst['regime']]}"
     detail = (
         f"Of {counted(worst['n_sales'], 'sale')} {which}, only {percent(worst['estimate'])} sold "
         f"inside their interval, not {audit.promise}. {direction(worst, audit.homes)}"
@@ -136,11 +143,14 @@ def _described(audit: Audited, test: Row) -> tuple[str, str]:
         elif " to " not in edges:
             who = f"The most highly valued {homes}"
         return who, f"valued {edges}"
+    dimension = "stated FSD" if test["kind"] == "stated_fsd" else test["dimension"]
+    if test["kind"] == "joined":
+        return f"{capital(homes)} in areas where {dimension} is {name}", "in those areas"
     if test["kind"] == "period":
         return f"{capital(homes)} sold in {name}", "in that period"
     if test["kind"] == "segment":
-        return f"{capital(homes)} with {name}", "of this kind that the search did not see"
-    return f"{capital(homes)} with {subgroup_name(test)}", "in this group"
+        return f"{capital(homes)} with {name}", "of this kind"
+    return f"{capital(homes)} whose {dimension} is {name}", "in this group"
 
 
 def _edges(band: Row) -> str:
@@ -169,8 +179,8 @@ def _no_weak_spot(audit: Audited, groups: list[Row]) -> Point:
     counts = Counter(test["verdict"] for test in groups)
     weakest = min(groups, key=lambda test: test["ci_high"])
     detail = (
-        f"Of {counted(len(groups), 'test')} on groups of sales, {counts['holds']:,} show that the "
-        f"promise holds and {counts['unclear']:,} leave it open."
+        f"The promise is shown to hold in {counts['holds']:,} of {counted(len(groups), 'test')} on "
+        f"groups of sales{', and the rest leave it open' * bool(counts['unclear'])}."
     )
     if weakest["estimate"] < audit.level:
         detail += (

@@ -15,7 +15,7 @@ _FAULTS = {
     ),
     "negative_bounds": (
         Weight.BOUNDS,
-        "Some intervals include prices below zero.",
+        "Some intervals allow impossible prices.",
         "Use intervals that scale with value and stay positive, such as those of `--method log`.",
     ),
     "too_wide": (
@@ -30,7 +30,7 @@ _FAULTS = {
     ),
     "valued_after_sale": (
         Weight.VOID,
-        "Valuations were set after the sale, which flatters every figure here.",
+        "Some valuations were set after the sale, which flatters the figures here.",
         "Get the valuations as they stood before each sale, and audit those.",
     ),
     "alarm": (
@@ -49,7 +49,8 @@ _FAULTS = {
 def fault_points(audit: Audited) -> Iterator[Point]:
     for statistic, (weight, heading, step) in _FAULTS.items():
         failures = audit.found(statistic=statistic, verdict="fails")
-        if not failures:
+        # Unbounded intervals are too wide as well, which is not news.
+        if not failures or (statistic == "too_wide" and _is_mostly_unbounded(audit)):
             continue
         first = min(failures, key=lambda failure: failure["regime"] != audit.lead_regime)
         where = audit.regime_name(first["regime"])
@@ -58,3 +59,7 @@ def fault_points(audit: Audited) -> Iterator[Point]:
         is_aside = audit.is_recalibrated(first["regime"])
         detail = f"{capital(finding_text(first))} ({where})."
         yield Point(Weight.CONTEXT if is_aside else weight, "fails", heading, detail, step)
+
+
+def _is_mostly_unbounded(audit: Audited) -> bool:
+    return any(finding["estimate"] > 0.5 for finding in audit.found(statistic="unbounded"))

@@ -14,6 +14,7 @@ class Weight(IntEnum):
     WEAK_SPOT = auto()
     LEVEL = auto()
     BOUNDS = auto()
+    SEGMENT = auto()
     UNIFORMITY = auto()
     RATIO_GROUPS = auto()
     CONTEXT = auto()

@@ -25,8 +25,17 @@ def ratio_points(audit: Audited) -> Iterator[Point]:
         yield _uniformity(audit, whole["cod"])
     if equity := [whole[name] for name in _EQUITY_STATISTICS if name in whole]:
         yield _equity(audit, equity)
-    if failures := [f for f in audit.found(topic="ratio", verdict="fails") if f["kind"] != "all"]:
-        yield _groups(failures)
+    failing = {name for name, finding in whole.items() if finding["verdict"] == "fails"}
+    groups = [f for f in audit.found(topic="ratio", verdict="fails") if f["kind"] != "all"]
+    if news := [failure for failure in groups if not _follows_from(failure, failing)]:
+        yield _groups(news)
+
+
+def _follows_from(failure: Row, failing: set[str]) -> bool:
+    """Whether a group's failure only repeats one of the whole."""
+    if failure["statistic"] == "cod":
+        return "cod" in failing
+    return failure["kind"] == "value_band" and not failing.isdisjoint(_EQUITY_STATISTICS)
 
 
 def _level(audit: Audited, median: Row) -> Point:
@@ -99,13 +108,12 @@ def _is_regressive(measure: Row) -> bool:
 
 
 def _groups(failures: list[Row]) -> Point:
-    n_groups = len({failure["subgroup_no"] for failure in failures})
     largest = sorted(failures, key=lambda failure: -failure["n_sales"])
     named = listed((f"{subgroup_name(f)} ({finding_text(f)})" for f in largest), 3)
     return Point(
         Weight.RATIO_GROUPS,
         "fails",
-        f"Valuations are out of line in {counted(n_groups, 'group')}.",
+        "Valuations are out of line in some groups.",
         f"The level or the scatter is outside its accepted range for {named}.",
         "Have the valuations of the failing groups reviewed before they are used again.",
     )

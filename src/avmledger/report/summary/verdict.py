@@ -8,11 +8,13 @@ from avmledger.ledger.reader import Row
 from avmledger.report.audited import Audited
 from avmledger.report.blocks import Query
 from avmledger.report.formats import capital
-from avmledger.report.sentences import assessment_hint, finding_text, run_title
-from avmledger.report.summary.coverage import coverage_points
+from avmledger.report.sections.fairness import n_groups_with_gaps
+from avmledger.report.sentences import assessment_hint, finding_text
+from avmledger.report.summary.coverage import WHERE, coverage_points
 from avmledger.report.summary.faults import fault_points
 from avmledger.report.summary.point import Point, Weight
 from avmledger.report.summary.ratios import ratio_points
+from avmledger.wording import counted, listed
 
 N_POINTS = 3
 
@@ -35,13 +37,10 @@ class Summary:
 def summarise(audit: Audited) -> Summary:
     counts = Counter(finding["verdict"] for finding in audit.findings.rows)
     verdict = "fails" if counts["fails"] else "unclear" if counts["unclear"] else "holds"
-    points = sorted(
-        [*fault_points(audit), *coverage_points(audit), *ratio_points(audit)],
-        key=lambda point: _rank(audit, point),
-    )[:N_POINTS]
+    points = _most_important(audit)
     return Summary(
         run=audit.run,
-        title=run_title(audit.run),
+        title=audit.title,
         verdict=verdict,
         counts=counts,
         ruling=_ruling(audit, counts),
@@ -56,34 +55,40 @@ def summarise(audit: Audited) -> Summary:
     )
 
 
-def _rank(audit: Audited, point: Point) -> tuple[bool, bool, int]:
-    """Failures come first, but a valuation alone always leads with its ratio study."""
-    is_aside = audit.is_valuation_alone and point.weight == Weight.CONTEXT
-    is_failure = point.verdict == "fails"
-    if is_aside and is_failure:
-        return not audit.found(topic="ratio", verdict="fails"), True, Weight.LEVEL
-    return not is_failure, is_aside, point.weight
+def _most_important(audit: Audited) -> list[Point]:
+    points = sorted(
+        [*fault_points(audit), *coverage_points(audit), *ratio_points(audit)],
+        key=lambda point: (point.verdict != "fails", point.weight),
+    )
+    if audit.is_valuation_alone and points and points[0].weight == Weight.CONTEXT:
+        # Only the audit's own intervals fail. That is told, but the ratio study leads.
+        theirs = [point for point in points if point.weight != Weight.CONTEXT]
+        return [*theirs[: N_POINTS - 1], points[0]]
+    return points[:N_POINTS]
 
 
 def _ruling(audit: Audited, counts: Counter[str]) -> str:
-    failures = [f for f in audit.found(verdict="fails") if not audit.is_recalibrated(f["regime"])]
+    failures = [
+        finding
+        for finding in audit.found(verdict="fails")
+        if finding["topic"] == "ratio" or not audit.is_recalibrated(finding["regime"])
+    ]
     topics = {failure["topic"] for failure in failures}
-    intervals = f"The {audit.promise} intervals"
     if "timing" in topics:
-        return "These valuations were not made blind, so the audit cannot vouch for them."
+        return "Some valuations were not made blind, so the audit cannot vouch for them."
     if "coverage" in topics:
-        wholes = {f["regime"] for f in failures if (f["topic"], f["kind"]) == ("coverage", "all")}
-        where = "" if wholes else f" for some {audit.homes}"
-        return f"{intervals} do not keep their promise{where}."
+        broken = [f["regime"] for f in failures if (f["topic"], f["kind"]) == ("coverage", "all")]
+        where = listed(WHERE[regime] for regime in broken) or f"for some {audit.homes}"
+        where = "" if audit.lead_regime in broken else f" {where}"
+        return f"The {audit.promise} intervals do not keep their promise{where}."
     if "live" in topics:
         return "The intervals now in use need attention."
-    if topics & {"bounds", "width"}:
-        return f"{intervals} fail no test of coverage, but are not fit for use as they are."
-    if "ratio" in topics:
-        where = "" if audit.found(topic="ratio", kind="all", verdict="fails") else " in some groups"
-        if audit.is_valuation_alone:
-            return f"The valuations fail the ratio study{where}."
-        return f"{intervals} fail no test, but the valuations fail the ratio study{where}."
+    extent = "" if audit.found(topic="ratio", kind="all", verdict="fails") else " in some groups"
+    faults = ["some intervals are unusable"] if topics & {"bounds", "width"} else []
+    faults += [f"the valuations fail the ratio study{extent}"] if "ratio" in topics else []
+    if faults:
+        opening = "" if audit.is_valuation_alone else "no test of coverage fails, but "
+        return capital(f"{opening}{listed(faults)}.")
     if counts["fails"]:
         return "The supplied figures fail no check, but intervals calibrated around them do."
     if counts["unclear"]:
@@ -114,21 +119,27 @@ def _next_step(audit: Audited, verdict: str, points: list[Point]) -> str:
 
 
 def _cautions(audit: Audited) -> Iterator[tuple[str, str]]:
-    for finding in audit.found(topic="timing", verdict="unclear"):
-        if finding["statistic"] == "valued_after_sale":
-            yield "Not shown to be blind.", _blindness(audit, finding)
-        else:
-            yield (
-                "The market may have moved.",
-                f"{capital(finding_text(finding))}, and prices were not adjusted for time.",
-            )
+    for finding in audit.found(statistic="valued_after_sale", verdict="unclear"):
+        risk = "A value set after its sale looks better than it is."
+        yield "The valuations are not shown to be blind.", f"{_blindness(audit, finding)} {risk}"
+    for finding in audit.found(statistic="months_apart", verdict="unclear"):
+        gap = "The time between valuation and sale is not known"
+        if audit.settings["valued_on"]:
+            gap = capital(finding_text(finding))
+        yield "The market may have moved.", f"{gap}, and prices were not adjusted for time."
+    if n_groups := n_groups_with_gaps(audit):
+        yield (
+            "Fair lending needs a closer look.",
+            f"In {counted(n_groups, 'group')} of areas, {audit.homes} are covered less often or "
+            "undervalued more often than in the largest group.",
+        )
     for median in audit.found(statistic="median_ratio", kind="all") if audit.is_supplied else ():
         if hint := assessment_hint(median["estimate"], audit.run):
             yield "Check the assessment level.", hint
     if "random" in audit.splits and not audit.is_supplied:
         yield (
             "Overall coverage is no evidence.",
-            "On random splits the method guarantees it, however poor the model.",
+            f"On random splits the method {audit.guarantees} it, however poor the model.",
         )
     if not audit.dataset["options"]["reading"]["where"]:
         yield (
@@ -138,9 +149,8 @@ def _cautions(audit: Audited) -> Iterator[tuple[str, str]]:
 
 
 def _blindness(audit: Audited, finding: Row) -> str:
-    risk = "A value set after its sale looks better than it is."
     if not audit.settings["valued_on"]:
-        return f"The valuations have no dates (`--valued-on`), so are not shown to be blind. {risk}"
+        return "They have no dates (`--valued-on`)."
     if finding["estimate"]:
-        return f"{capital(finding_text(finding))}. {risk}"
-    return f"Valuations or sales lack the dates that would show which came first. {risk}"
+        return f"{capital(finding_text(finding))}."
+    return "Valuations or sales lack the dates that would show which came first."
