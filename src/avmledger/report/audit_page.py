@@ -9,6 +9,7 @@ from avmledger.report.page import render
 from avmledger.report.sections.fairness import fairness_section, has_joined_groups
 from avmledger.report.sections.groups import groups_section
 from avmledger.report.sections.intervals import intervals_section
+from avmledger.report.sections.live import live_section
 from avmledger.report.sections.method import method_section, not_run_section
 from avmledger.report.sections.misses import misses_section
 from avmledger.report.sections.ratios import ratio_section
@@ -64,5 +65,9 @@ def _sections(audit: Audited, most_listed: int) -> list[Section]:
     findings = [groups, supplied, fairness, intervals, ratios]
     if audit.is_valuation_alone:
         findings = [ratios, supplied, fairness, groups, intervals]
+    live = live_section(audit)
+    findings = (
+        [live, *findings] if audit.found(topic="live", verdict="fails") else [*findings, live]
+    )
     rest = (misses_section, data_section, method_section, not_run_section, record_section)
     return [section for section in (*findings, *(make(audit) for make in rest)) if section]

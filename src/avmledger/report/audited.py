@@ -82,6 +82,10 @@ class Audited:
             order by topic, subgroup_no, regime, statistic, f.dimension, f.subgroup
         """)
 
+    @cached_property
+    def has_issued(self) -> bool:
+        return bool(self.found(topic="live"))
+
     def found(self, **wanted: object) -> list[Row]:
         """The findings that have these values."""
         return [row for row in self.findings.rows if wanted.items() <= row.items()]

@@ -21,11 +21,8 @@ def by_group(rows: Sequence[Row], level: float, width: int) -> Any:
 
 def along(rows: Sequence[Row], level: float, title: str, width: int) -> Any:
     """Groups that have an order, such as months, from left to right."""
-    room = min(_MOST_LABELS_ACROSS, width // (18 + 8 * max(len(row["label"]) for row in rows)))
-    shown = [row["label"] for row in rows][:: -(-len(rows) // room)]
-    axis = alt.Axis(title=title, labelAngle=0, values=shown)
     base = marks.chart_of(rows, "label coverage ci_low ci_high verdict").encode(
-        x=alt.X("label:O", scale=alt.Scale(domain=[row["label"] for row in rows]), axis=axis)
+        x=_in_order(rows, title, width)
     )
     y = _coverage(alt.Y, "ci_low", [level, 1, *(row["ci_low"] for row in rows)])
     chart = alt.layer(
@@ -34,6 +31,12 @@ def along(rows: Sequence[Row], level: float, title: str, width: int) -> Any:
         marks.verdict_points(base).encode(y="coverage:Q"),
     )
     return framed(chart, width, 210)
+
+
+def by_month(rows: Sequence[Row], level: float, width: int) -> Any:
+    y = _coverage(alt.Y, "coverage", [level - 0.1, 1, *(row["coverage"] for row in rows)])
+    lines = marks.series_lines([rows], "label coverage", _in_order(rows, "Month of sale", width), y)
+    return framed(alt.layer(marks.guide(y=level), *lines), width, 190)
 
 
 def by_split(rows: Sequence[Row], level: float, width: int) -> Any:
@@ -77,6 +80,14 @@ def by_run(series: Sequence[Sequence[Row]], level: float | None, width: int) -> 
     y = _coverage(alt.Y, "coverage", [level or 1, 1, *reached])
     lines = marks.series_lines(series, "band coverage", alt.X("band:O", axis=axis), y)
     return framed(alt.layer(*([marks.guide(y=level)] if level else []), *lines), width, 230)
+
+
+def _in_order(rows: Sequence[Row], title: str, width: int) -> Any:
+    """The rows' labels from left to right, with as many named as there is room for."""
+    labels = [row["label"] for row in rows]
+    room = min(_MOST_LABELS_ACROSS, width // (18 + 8 * max(map(len, labels))))
+    axis = alt.Axis(title=title, labelAngle=0, values=labels[:: -(-len(labels) // room)])
+    return alt.X("label:O", scale=alt.Scale(domain=labels), axis=axis)
 
 
 def _coverage(channel: Any, field: str, ends: Sequence[float], title: str = _COVERED) -> Any:

@@ -125,6 +125,8 @@ def _not_run(audit: Audited) -> Iterator[tuple[str, str]]:
         yield "Named groups, such as districts.", "The run named none (`--group COLUMN`)."
     if not has_joined_groups(audit):
         yield "Fair lending.", "No joined area attribute was a group (`--join`, `--on`, `--group`)."
+    if not audit.has_issued:
+        yield "Intervals in use.", "None have been issued from this run (`avmledger value`)."
     if coordinates(audit) is None:
         yield "Map of misses.", "The run stored no columns named latitude and longitude."
     if audit.has_ranges and not audit.settings["fsd"]:
