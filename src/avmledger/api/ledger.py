@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from avmledger.api import live
 from avmledger.api.results import Run, write_report
 from avmledger.errors import InputError
 from avmledger.listener import Listener
@@ -82,6 +83,35 @@ class Ledger:
         """Whether no finding fails or, if `strict`, whether all hold."""
         topics, regimes = ([each] if isinstance(each, str) else each for each in (topic, regime))
         return bool(findings.check(self.file, run, topics, regimes, strict)["passed"])
+
+    def value(
+        self,
+        data: "PathLike | DataFrame | None" = None,
+        *,
+        run: int | None = None,
+        recalibrate: bool = False,
+        model: Any = None,
+        output: PathLike | None = None,
+        **options: Any,
+    ) -> "DataFrame":
+        """Issue and seal intervals. The frame's `attrs` hold the counts and the checkpoint."""
+        return live.value(self.file, data, run, recalibrate, model, output, options)
+
+    def settle(
+        self,
+        data: "PathLike | DataFrame",
+        *,
+        run: int | None = None,
+        max_age: int | None = None,
+        correct: str | None = None,
+        **options: Any,
+    ) -> "DataFrame":
+        """Record sale prices, and return the new ones with their outcomes. `max_age` is in days."""
+        return live.settle(self.file, data, run, max_age, correct, options)
+
+    def monitor(self, run: int | None = None) -> live.Monitor:
+        """Realised coverage and the alarm, for the latest run that has issued intervals."""
+        return live.monitor(self.file, run)
 
     def signoff(
         self, run: int | None = None, *, decision: str, reviewer: str | None = None, note: str = ""

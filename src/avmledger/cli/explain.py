@@ -48,7 +48,12 @@ def explain(
                 f"sold{sold} for {figure(sale['price'])}.",
             )
             _print_history(sale) if split is None else _print_steps(about, sale)
+        for interval in story["valuations"]:
+            _print_issued(about, interval)
+        if story["settlements"]:
+            _print_settlements(story["settlements"])
         tested = [s for sale in story["sales"] for s in sale["splits"] if s["role"] == "test"]
+        tested = story["valuations"] or tested
         if split is None and tested:
             first = min(tested, key=lambda row: row["covered"] is not False)["split_no"]
             words = ("explain", story["property_id"], "--run", about["run_id"], "--split", first)
@@ -108,7 +113,7 @@ def print_bounds(result: Row, is_log_scale: bool) -> None:
 
 
 def _print_history(sale: Row) -> None:
-    say(listed((f"{name} {figure(value)}" for name, value in sale["columns"].items()), 200) + ".")
+    _print_columns(sale["columns"])
     roles = Counter(row["role"] for row in sale["splits"])
     verdicts = Counter(row["covered"] for row in sale["splits"])
     if not roles:
@@ -153,17 +158,24 @@ def _print_steps(run: Row, sale: Row) -> None:
     if result["covered"] is None:
         say("No usable range was supplied with it.")
         return
-    if steps["fold_valuations"]:
-        threshold = steps["threshold"]
-        folds = listed((figure(row["valuation"]) for row in steps["fold_valuations"]), 20)
+    _print_interval(run, result, steps["threshold"], steps["fold_valuations"])
+
+
+def _print_interval(
+    run: Row, result: Row, threshold: Row | None, fold_valuations: Sequence[Row]
+) -> None:
+    if threshold is not None and fold_valuations:
+        folds = listed((figure(row["valuation"]) for row in fold_valuations), 20)
         say(
             f"The models that each left a fold out value it at {folds}.",
             f"Each of the {threshold['m']:,} scores is added to, and taken from, its fold's "
             f"valuation. The bounds are number {threshold['k']:,} of those, counting outwards.",
         )
-    elif steps["threshold"] is not None:
-        print_threshold(steps["threshold"], run["level"])
+    elif threshold is not None:
+        print_threshold(threshold, run["level"])
         print_bounds(result, run["is_log_scale"])
+    if result["price"] is None:
+        return
     place = (
         "inside"
         if result["covered"]
@@ -175,3 +187,52 @@ def _print_steps(run: Row, sale: Row) -> None:
         f"The price, {figure(result['price'])}, is {place} {figure(result['lower_bound'])} to "
         f"{figure(result['upper_bound'])}: {'covered' if result['covered'] else 'missed'}."
     )
+
+
+def _print_issued(run: Row, interval: Row) -> None:
+    say(
+        "",
+        f"Valuation {interval['valuation_no']}, dated {interval['valued_on']} and recorded at "
+        f"{interval['recorded_at']:%Y-%m-%d %H:%M} UTC: {figure(interval['valuation'])}, from "
+        f"{figure(interval['lower_bound'])} to {figure(interval['upper_bound'])}.",
+    )
+    if interval["outside_training"]:
+        say(f"It is unlike the training sales in: {interval['outside_training']}.")
+    if interval["price"] is None:
+        say("No sale has scored it.")
+    else:
+        sealed = "before" if interval["sealed_before_sale"] else "on or after"
+        say(f"It was recorded {sealed} the day of its sale, {interval['sold_on']}.")
+    if (steps := interval.get("steps")) is None:
+        _print_columns(interval["columns"])
+        _print_interval(run, interval, None, ())
+        return
+    print_valuation(steps["terms"], interval["valuation"], run["is_log_scale"])
+    if steps["threshold"] is None:
+        say("The run never saw its calibration group, so the interval is unbounded.")
+    elif renewal := steps["threshold"].get("set_in"):
+        say(f"Its threshold comes from settled sales, in recalibration {renewal}.")
+    _print_interval(run, interval, steps["threshold"], interval["fold_valuations"])
+
+
+def _print_settlements(settled: Sequence[Row]) -> None:
+    rows = [
+        (
+            sale["settlement_no"],
+            sale["sold_on"],
+            figure(sale["price"]),
+            sale["outcome"],
+            figure(sale["valuation_no"]),
+            f"{sale['recorded_at']:%Y-%m-%d %H:%M}",
+            (f"corrects {sale['corrects']}: {sale['reason']}" if sale["corrects"] else "")
+            + ("" if sale["is_current"] else " (replaced)"),
+        )
+        for sale in settled
+    ]
+    say()
+    print(table(("settlement", "sold", "price", "outcome", "valuation", "recorded", ""), rows))
+
+
+def _print_columns(columns: Row) -> None:
+    if columns:
+        say(listed((f"{name} {figure(value)}" for name, value in columns.items()), 200) + ".")

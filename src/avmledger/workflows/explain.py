@@ -9,6 +9,7 @@ from avmledger.errors import InputError
 from avmledger.ledger.connection import quoted
 from avmledger.ledger.reader import Reader, Row
 from avmledger.workflows.features import DAYS_IN_YEAR
+from avmledger.workflows.live import history
 
 
 def explain(reader: Reader, property_id: str, run_id: int | None, split_no: int | None) -> Row:
@@ -23,7 +24,9 @@ def explain(reader: Reader, property_id: str, run_id: int | None, split_no: int 
         if not 0 <= split_no <= last:
             raise InputError(f"Run {run_id} has no split {split_no}: they go from 0 to {last}.")
     sales = _sales_of(reader, run["dataset_id"], property_id.strip())
-    if not sales:
+    issued = history.issued_intervals(reader, run, property_id.strip())
+    settled = history.settled_sales(reader, run_id, property_id.strip())
+    if not (sales or issued or settled):
         raise InputError(
             f"Run {run_id} has no property '{property_id}'{_like(reader, run, property_id.strip())}"
         )
@@ -41,7 +44,11 @@ def explain(reader: Reader, property_id: str, run_id: int | None, split_no: int 
         sale["splits"] = _roles(reader, run_id, key)
         if split_no is not None:
             sale["steps"] = _steps(reader, run, sale, split_no)
-    return {"run": run, "property_id": sales[0]["property_id"], "sales": sales}
+    for interval in issued:
+        if interval["split_no"] == split_no:
+            interval["steps"] = _issued_steps(reader, interval)
+    live = {"valuations": issued, "settlements": settled}
+    return {"run": run, "property_id": property_id.strip(), "sales": sales, **live}
 
 
 def contributions(terms: list[Row], values: Mapping[str, Any]) -> list[Row]:
@@ -117,6 +124,22 @@ def _roles(reader: Reader, run_id: int, key: str) -> list[Row]:
     )
 
 
+def _terms(reader: Reader, run_id: int, split_no: int) -> list[Row]:
+    return reader.rows(
+        f"select * from coefficients where run_id = {run_id} and split_no = {split_no} "
+        "order by term_no"
+    )
+
+
+def _issued_steps(reader: Reader, interval: Row) -> Row:
+    run_id, split_no = interval["run_id"], interval["split_no"]
+    threshold = history.threshold_in_force(reader, interval)
+    if threshold is not None and not threshold["set_in"]:
+        threshold = threshold_of(reader, run_id, split_no, interval["group_no"])
+    terms = contributions(_terms(reader, run_id, split_no), interval["columns"])
+    return {"terms": terms, "threshold": threshold}
+
+
 def _steps(reader: Reader, run: Row, sale: Row, split_no: int) -> Row:
     in_split = f"run_id = {run['run_id']} and split_no = {split_no}"
     key = f"{in_split} and sale_no = {sale['sale_no']}"
@@ -127,10 +150,9 @@ def _steps(reader: Reader, run: Row, sale: Row, split_no: int) -> Row:
     result = reader.row(f"select * from {view} where {key}")
     if result is None:
         return steps
-    terms = reader.rows(f"select * from coefficients where {in_split} order by term_no")
     return steps | {
         "result": result,
-        "terms": contributions(terms, sale["columns"]),
+        "terms": contributions(_terms(reader, run["run_id"], split_no), sale["columns"]),
         "threshold": threshold_of(reader, run["run_id"], split_no, result["group_no"]),
         "fold_valuations": reader.rows(
             f"select fold, valuation from fold_valuations where {key} order by fold"

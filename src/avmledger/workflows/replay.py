@@ -3,18 +3,20 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from avmledger.ledger.reader import Row
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
+from avmledger.workflows.live.split import fit, recorded_split_no, split_of
 from avmledger.workflows.plan import Audit, plan_audits
 from avmledger.workflows.run_record import recorded_options
 from avmledger.workflows.run_rows import audited_splits
-from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.split_rows import Columns, Tables, joined
 from avmledger.workflows.workers import Workers
 
 # Of a column's typical size. Another machine's arithmetic differs far less than this.
@@ -25,24 +27,34 @@ _NOT_COMPARED = ("covered",)
 
 def replay(ledger: LedgerFile, run: Row, own_model: Any, workers: Workers) -> Iterator[Problem]:
     """The ledger is opened only to fetch rows, so that it is not held while models fit."""
-    audit = _planned(ledger, run, own_model)
+    audit, run_id = planned(ledger, run, own_model), run["run_id"]
     done = 0
-    for _, tables in audited_splits(audit, workers):
-        split_nos = tables["stored_splits"]["split_no"]
+    batches = (tables for _, tables in audited_splits(audit, workers))
+    for tables in chain(batches, _live_split(ledger, run_id, audit)):
         with ledger.read() as reader:
-            for table, refitted in tables.items():
-                stored = reader.arrays(
-                    f"select {', '.join(refitted)} from {table} where run_id = {run['run_id']} "
-                    f"and split_no between {split_nos[0]} and {split_nos[-1]}"
-                )
-                if difference := _difference(stored, refitted):
-                    yield Problem(run["entry_no"], table, f"run {run['run_id']}, {difference}")
-                    return
-        done = min(done + len(split_nos), len(audit.splits))
-        ledger.listener.progress(f"Replaying run {run['run_id']}", done, len(audit.splits))
+            found = first_difference(reader, run_id, tables)
+        if found:
+            yield Problem(run["entry_no"], found[0], f"run {run_id}, {found[1]}")
+            return
+        done = min(done + len(tables["stored_splits"]["split_no"]), len(audit.splits))
+        ledger.listener.progress(f"Replaying run {run_id}", done, len(audit.splits))
 
 
-def _planned(ledger: LedgerFile, run: Row, own_model: Any) -> Audit:
+def first_difference(reader: Reader, run_id: int, tables: Tables) -> tuple[str, str] | None:
+    """The first table whose recorded rows are not these refitted ones, and how they differ."""
+    split_nos = tables["stored_splits"]["split_no"]
+    for table, refitted in tables.items():
+        stored = reader.arrays(
+            f"select {', '.join(refitted)} from {table} where run_id = {run_id} "
+            f"and split_no between {split_nos[0]} and {split_nos[-1]}"
+        )
+        if difference := _difference(stored, refitted):
+            return table, difference
+    return None
+
+
+def planned(ledger: LedgerFile, run: Row, own_model: Any) -> Audit:
+    """A recorded run as it stood before any fitting."""
     options, tuning = recorded_options(run, own_model), None
     with ledger.read() as reader:
         sales = stored_sales(reader, run["dataset_id"])
@@ -53,6 +65,13 @@ def _planned(ledger: LedgerFile, run: Row, own_model: Any) -> Audit:
     if tuning is not None:
         tuning = replace(tuning, params=json.loads(run["settings"])["params"])
     return plan_audits(sales, [options], tuning)[0]
+
+
+def _live_split(ledger: LedgerFile, run_id: int, audit: Audit) -> Iterator[Tables]:
+    with ledger.read() as reader:
+        split_no = recorded_split_no(reader, run_id)
+    if split_no is not None:
+        yield joined([(split_no, fit(audit, split_of(audit))[1])])
 
 
 def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:

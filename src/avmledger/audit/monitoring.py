@@ -1,0 +1,111 @@
+"""The settings of the sequential alarm: a Bernoulli CUSUM of the misses, in order of sale.
+
+Each miss adds 1, each sale takes the allowance off, and the sum never falls below zero. Run
+lengths come from Wald's approximation with a correction for overshoot, as in Siegmund,
+"Sequential Analysis" (1985).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from avmledger.arrays import Floats, Ints
+from avmledger.audit.conformal import rank
+
+HORIZON_SALES = 5000
+_OVERSHOOT = 1 / 3
+_GRID = np.linspace(-12, 12, 1201)  # In standard deviations of the miss rate's logit.
+
+
+@dataclass(frozen=True)
+class AlarmSetting:
+    allowance: float
+    limit: float
+
+
+@cache
+def alarm_setting(m: int, level: Fraction, budget: float) -> AlarmSetting:
+    """The lowest limit that a sound model reaches within the horizon with chance `budget`.
+
+    That chance is averaged over the true miss rates that m calibration sales can leave.
+    """
+    rates, weights = _miss_rates(m, level)
+    # With few calibration sales, a sound model's own rate can pass the usual allowance.
+    unlucky = float(rates[np.searchsorted(weights.cumsum(), 1 - budget / 2)])
+    allowance = math.floor(1e4 * max(_usual_allowance(float(1 - level)), unlucky)) / 1e4
+    drifts_down = rates < allowance - 1e-5
+    rates, sure_alarms = rates[drifts_down], weights[~drifts_down].sum()
+    tilts = _tilts(rates, allowance)
+    low, high = 0.0, float(HORIZON_SALES)
+    while high - low > 1e-3:
+        limit = (low + high) / 2
+        reach = np.minimum(tilts * (limit + _OVERSHOOT), 500)
+        run_lengths = (np.expm1(reach) - reach) / (tilts * (allowance - rates))
+        chance = sure_alarms - weights[drifts_down] @ np.expm1(-HORIZON_SALES / run_lengths)
+        low, high = (limit, high) if chance > budget else (low, limit)
+    return AlarmSetting(allowance, math.ceil(100 * high) / 100)
+
+
+def alarm_settings(
+    m: Ints, level: Fraction, budget: float, dimensions: Sequence[Ints]
+) -> list[AlarmSetting]:
+    """The whole's setting, on half the budget, and then each subgroup's.
+
+    `m` counts each calibration group's scores. Each dimension counts the calibration sales by
+    its subgroups (rows) and those groups (columns).
+    """
+    is_bounded = np.array([rank(size, level) <= size for size in m.tolist()])
+    sizes = m[is_bounded] if is_bounded.any() else np.ones(1, int)
+    settings = [alarm_setting(int(sizes.sum()), level, budget / 2)]
+    for counts in dimensions:
+        share = budget / 2 / len(dimensions)
+        if len(sizes) == 1:
+            # Laid end to end, these subgroups' sales would be one stream with one miss rate,
+            # and cutting a stream into pieces can only lower its CUSUM.
+            settings += [alarm_setting(int(sizes[0]), level, share)] * len(counts)
+        else:
+            settings += [
+                alarm_setting(_effective_size(mix, sizes), level, share / len(counts))
+                for mix in counts[:, is_bounded]
+            ]
+    return settings
+
+
+def _effective_size(mix: Ints, sizes: Ints) -> int:
+    """The size of one calibration sample that is as noisy as this mix of several."""
+    if not mix.any():
+        return int(sizes.min())
+    size = round(1 / float(((mix / mix.sum()) ** 2 / sizes).sum()))
+    return size - size % int(10 ** max(0, len(str(size)) - 2))  # Few distinct sizes are quicker.
+
+
+def _usual_allowance(alpha: float) -> float:
+    """The miss rate that is as good evidence for 1.25 α as for 2.5 α."""
+    tolerated = min(1.25 * alpha, alpha + (1 - alpha) / 12)
+    feared = min(2.5 * alpha, alpha + (1 - alpha) / 2)
+    for_a_cover = math.log((1 - tolerated) / (1 - feared))
+    return for_a_cover / (for_a_cover + math.log(feared / tolerated))
+
+
+def _miss_rates(m: int, level: Fraction) -> tuple[Floats, Floats]:
+    """Beta(m + 1 − k, k) on a grid: rates in rising order, and their probabilities."""
+    k = min(rank(m, level), m)
+    misses = m + 1 - k
+    logits = math.log(misses / k) + _GRID * math.sqrt(1 / misses + 1 / k)
+    log_weights = -misses * np.logaddexp(0, -logits) - k * np.logaddexp(0, logits)
+    weights = np.exp(log_weights - log_weights.max())
+    return 1 / (1 + np.exp(-logits)), weights / weights.sum()
+
+
+def _tilts(rates: Floats, allowance: float) -> Floats:
+    """For each rate, the t > 0 at which exp(t × (miss − allowance)) has mean 1."""
+    tilts = -np.log(rates) / (1 - allowance)
+    for _ in range(40):  # Newton's method, which cannot overshoot from this side.
+        log_mean = np.logaddexp(np.log1p(-rates), np.log(rates) + tilts)
+        slopes = np.exp(np.log(rates) + tilts - log_mean) - allowance
+        tilts = tilts - (log_mean - allowance * tilts) / slopes
+    return tilts

@@ -1,0 +1,115 @@
+"""A recorded run, made ready to value new properties. No model is ever loaded from the ledger."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from avmledger.arrays import Ints
+from avmledger.audit.fitting import Calibrated
+from avmledger.audit.models import value_by_terms
+from avmledger.audit.problem import CALIBRATION, Properties, Split
+from avmledger.audit.results import Intervals, Prediction, Terms
+from avmledger.errors import InputError
+from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.store import LedgerFile
+from avmledger.workflows.live.split import fit, recorded_split_no, split_of
+from avmledger.workflows.plan import Audit
+from avmledger.workflows.replay import first_difference, planned
+from avmledger.workflows.run_record import is_own_model, model_name
+from avmledger.workflows.split_rows import Tables, joined
+
+# The methods that need nothing from a fit but the valuation.
+_PLAIN_METHODS = ("absolute", "log")
+
+
+@dataclass(frozen=True)
+class LiveRun:
+    record: Row  # From stored_runs.
+    audit: Audit
+    split: Split
+
+    @property
+    def run_id(self) -> int:
+        return int(self.record["run_id"])
+
+    def sale_rows(self, *roles: int) -> Ints:
+        """Positions among all the dataset's sales, valued or not."""
+        return self.audit.problem.sale_nos[np.isin(self.split.roles, roles)] - 1
+
+    @cached_property
+    def latest_row(self) -> int | None:
+        """The position of the last calibration sale, whose date stands in for every later one."""
+        sold_on = self.audit.sales.sold_on
+        if sold_on is None:
+            return None
+        rows = self.sale_rows(CALIBRATION)
+        if np.isnat(sold_on[rows]).all():
+            rows = np.arange(len(sold_on))
+        return int(rows[sold_on[rows].astype(np.int64).argmax()])  # NaT is the smallest integer.
+
+    @property
+    def latest_sold_on(self) -> np.datetime64:
+        sold_on = self.audit.sales.sold_on
+        return np.datetime64("NaT", "D") if sold_on is None else sold_on[self.latest_row]
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """Valuations, and the fit behind them unless recorded coefficients were enough."""
+
+    prediction: Prediction
+    as_fitted: Intervals | None = None
+    model: Calibrated | None = None
+    split_tables: Tables | None = None
+
+
+def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
+    with ledger.read() as reader:
+        [record] = reader.rows(f"select * from stored_runs where run_id = {reader.run_id(run_id)}")
+    name, given = record["model"], None if own_model is None else model_name(own_model)
+    if given is None and is_own_model(name):
+        raise InputError(
+            f"The model of run {record['run_id']}, {name}, is not built in. "
+            "If you trust that code, name it with --model."
+        )
+    if given not in (None, name):
+        raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
+    audit = planned(ledger, record, own_model)
+    return LiveRun(record, audit, split_of(audit))
+
+
+def appraise(ledger: LedgerFile, run: LiveRun, properties: Properties) -> Appraisal:
+    rows = np.arange(len(properties))
+    if run.record["model"] == "ols" and run.record["method"] in _PLAIN_METHODS:
+        with ledger.read() as reader:
+            terms = _recorded_terms(reader, run.run_id)
+        if terms is not None:
+            return Appraisal(
+                Prediction(value_by_terms(terms, properties, rows, run.record["is_log_scale"]))
+            )
+    model, tables = fit(run.audit, run.split)
+    intervals = model.intervals(properties, rows)
+    return Appraisal(intervals.prediction, intervals, model, tables)
+
+
+def check_refit(reader: Reader, run_id: int, split_no: int, tables: Tables) -> None:
+    """The recorded threshold says nothing about a model that now values differently."""
+    if found := first_difference(reader, run_id, joined([(split_no, tables)])):
+        raise InputError(
+            f"A refit of run {run_id} is not the model that was calibrated ({found[1]}). "
+            "Its code or libraries have changed: audit it again with `avmledger run`."
+        )
+
+
+def _recorded_terms(reader: Reader, run_id: int) -> Terms | None:
+    split_no = recorded_split_no(reader, run_id)
+    if split_no is None:
+        return None
+    rows = reader.execute(
+        "select feature, category, train_mean, train_sd, coefficient from stored_terms "
+        f"where run_id = {run_id} and split_no = {split_no} order by term_no"
+    ).fetchall()
+    features, categories, means, sds, coefficients = zip(*rows, strict=True)
+    return Terms(features, categories, np.array(means), np.array(sds), np.array(coefficients))

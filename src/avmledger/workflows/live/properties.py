@@ -1,0 +1,185 @@
+"""Reading the properties to value, as the columns that the run knows."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from avmledger.arrays import Dates
+from avmledger.audit.problem import Properties
+from avmledger.data.read import read_properties
+from avmledger.data.sales import Column, Sales
+from avmledger.data.table import is_mentioned
+from avmledger.errors import InputError
+from avmledger.ledger.connection import literal, quoted
+from avmledger.workflows.dataset_rows import cells
+from avmledger.workflows.features import arrange
+from avmledger.workflows.grouping import column_named
+from avmledger.workflows.live.inheritance import Inheritance
+from avmledger.workflows.live.model import LiveRun
+from avmledger.workflows.live.subgroups import calibration_dimension, monitored_dimensions
+from avmledger.workflows.live.usable import UsableRows
+from avmledger.workflows.options import FileOptions
+from avmledger.workflows.supplied import assessed_share, fixed_date
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueOptions(FileOptions):
+    """Here `date` is the valuation's: a column, or one day as YYYY-MM-DD."""
+
+    valuation: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unsold:
+    usable: UsableRows
+    valued_on: Dates
+    columns: dict[str, Column]  # Under the run's names, with the file's own labels.
+    properties: Properties  # With the run's labels.
+    held: frozenset[str]  # Columns that hold, or are made from, the last calibration date.
+    skipped_conditions: list[str]
+    absent_groups: list[str]
+
+
+def read_unsold(source: Any, given: ValueOptions, run: LiveRun) -> Unsold:
+    sales = run.audit.sales
+    heir = Inheritance(source, given, sales.options, tuple(r.name for r in sales.readings))
+    if not heir.base.id:
+        raise InputError(
+            f"Run {run.run_id} has no --id, and a later sale needs one to find its interval: "
+            "name the property's id with --id."
+        )
+    held = _held_columns(heir, run)
+    rewritten = _formulas_at_held_date(heir, held)
+    wanted, by_area, absent = _wanted_columns(heir, run, held)
+    supplied = _supplied_column(given, run)
+    day = _one_day(given.date)
+    where, skipped = heir.conditions([sales.options.target, sales.options.date, *held])
+    numbers = (supplied,) if supplied else ()
+    options = replace(heir.base, date=given.date if day is None else None, numbers=numbers)
+    options = heir.with_derived(replace(options, where=where), rewritten)
+    read = read_properties(source, options, {name: sales.columns[name].kind for name in wanted})
+
+    usable = UsableRows(read)
+    valued_on = np.full(len(read), day) if read.sold_on is None else read.sold_on
+    usable.exclude(np.isnat(valued_on), "no date")
+    if supplied:
+        usable.exclude(~(column_named(read, supplied).values > 0), "not valued")
+    rows = usable.rows
+    columns = {name: _at(read.columns[name], rows) for name in wanted}
+    columns |= {name: _at(column, np.zeros(len(rows), int)) for name, column in held.items()}
+    columns |= {name: _of_area(sales, name, columns) for name in by_area}
+    features = [relabelled(columns[name], sales.columns[name]) for name in sales.features]
+    properties = arrange(features, len(rows), None)
+    if supplied:
+        stated = column_named(read, supplied).values[rows]
+        properties = replace(properties, supplied=stated / assessed_share(run.audit.options))
+    return Unsold(
+        usable=usable,
+        valued_on=valued_on[rows],
+        columns=columns,
+        properties=properties,
+        held=frozenset({*held, *rewritten}),
+        skipped_conditions=skipped,
+        absent_groups=absent,
+    )
+
+
+def relabelled(column: Column, like: Column) -> Column:
+    """A category coded by the run's labels. One that the run never saw counts as missing."""
+    if column.kind != "category":
+        return column
+    code_of = {label: code for code, label in enumerate(like.labels)}
+    codes = np.array([*(code_of.get(label, -1) for label in column.labels), -1], np.int32)
+    return replace(like, values=codes[column.values])
+
+
+def _one_day(given: str | None) -> np.datetime64 | None:
+    """None if --date names a column."""
+    if given is None:
+        return np.datetime64(date.today())
+    try:
+        return fixed_date(given)
+    except InputError:
+        raise InputError(f"--date takes a column or a date as YYYY-MM-DD, not '{given}'.") from None
+
+
+def _supplied_column(given: ValueOptions, run: LiveRun) -> str | None:
+    recorded = run.audit.options.valuation
+    if given.valuation and not recorded:
+        raise InputError(f"Run {run.run_id} has a model of its own, so it takes no --valuation.")
+    return (given.valuation or recorded[0]) if recorded else None
+
+
+def _held_columns(heir: Inheritance, run: LiveRun) -> dict[str, Column]:
+    """The date of sale and the columns that it was made from, at the last calibration sale."""
+    sales = run.audit.sales
+    if sales.options.date is None or run.latest_row is None:
+        return {}
+    names = {sales.options.date, *heir.inputs(heir.formulas.get(sales.options.date, ""))}
+    row = np.array([run.latest_row])
+    return {name: _at(column, row) for name, column in sales.columns.items() if name in names}
+
+
+def _formulas_at_held_date(heir: Inheritance, held: dict[str, Column]) -> dict[str, str]:
+    """A column such as the age at sale must not carry the trend on either."""
+    constants = ", ".join(f"{_as_sql(column)} as {quoted(name)}" for name, column in held.items())
+    return {
+        name: f"(select {sql}\nfrom (select {constants}))"
+        for name, sql in heir.formulas.items()
+        if name not in held and not heir.inputs(sql).isdisjoint(held)
+    }
+
+
+def _wanted_columns(
+    heir: Inheritance, run: LiveRun, held: dict[str, Column]
+) -> tuple[list[str], list[str], list[str]]:
+    """The columns to read, the joined ones to look up by area, and the groups that are absent."""
+    sales = run.audit.sales
+    wanted = [name for name in sales.features if name not in held]
+    for name in wanted:
+        if is_mentioned("over", heir.formulas.get(name, "")) and not heir.is_given(name):
+            raise InputError(
+                f"The feature '{name}' was derived from many rows at once, so other rows would "
+                "give it another meaning: put it in the file, or define it with --derive."
+            )
+    by_area, absent, key = [], [], sales.options.on
+    calibrated = calibration_dimension(run.audit)
+    groups = [*monitored_dimensions(run.audit), *([calibrated] if calibrated else [])]
+    for name in dict.fromkeys(group.name for group in groups):
+        if name in wanted or name in held:
+            continue
+        is_of_area = sales.columns[name].is_joined and name not in heir.formulas
+        if heir.can_make(name, held):
+            wanted.append(name)
+        elif is_of_area and key is not None and heir.can_make(key):
+            wanted.append(key)
+            by_area.append(name)
+        elif calibrated and name == calibrated.name:
+            wanted.append(name)  # No interval can do without it, so the reader will ask for it.
+        else:
+            absent.append(name)
+    return list(dict.fromkeys(wanted)), by_area, absent
+
+
+def _of_area(sales: Sales, name: str, columns: dict[str, Column]) -> Column:
+    """A joined attribute, as the run's sales in the same area had it."""
+    key, attribute = sales.options.on or "", sales.columns[name]
+    row_of = {area: row for row, area in enumerate(cells(sales.columns[key]).tolist())}
+    rows = np.array([row_of.get(area, -1) for area in cells(columns[key]).tolist()])
+    missing = {"category": -1, "number": np.nan, "date": np.datetime64("NaT")}[attribute.kind]
+    return replace(attribute, values=np.append(attribute.values, np.array(missing))[rows])
+
+
+def _at(column: Column, rows: np.ndarray) -> Column:
+    return replace(column, values=column.values[rows])
+
+
+def _as_sql(column: Column) -> str:
+    [value] = cells(column).tolist()
+    if value is None or value != value:
+        return "null"
+    if column.kind == "number":
+        return f"{value:.0f}::bigint" if value.is_integer() else f"{value!r}::double"
+    return f"date '{value}'" if column.kind == "date" else literal(value)
