@@ -1,0 +1,30 @@
+-- One row per run and statistic: `ratio_study` for all sales in the split that verdicts come
+-- from. It is much quicker on a large run.
+create view ratio_summary as
+with unadjusted as (
+    select
+        run_id,
+        statistic,
+        value
+    from ratio_statistics(false, false)
+    where regime = 'unadjusted' and subgroup_no = 0
+)
+
+select
+    study.run_id,
+    study.statistic,
+    study.n_sales,
+    study.value,
+    study.ci_low,
+    study.ci_high,
+    study.verdict,
+    study.range_low,
+    study.range_high,
+    trimmed.value as trimmed_value,
+    study.n_sales - trimmed.n_sales as n_outliers,
+    unadjusted.value as unadjusted_value,
+    study.note
+from ratio_verdicts(true) as study
+inner join ratio_statistics(true, true) as trimmed using (run_id, subgroup_no, statistic)
+left join unadjusted using (run_id, statistic)
+where study.subgroup_no = 0;
