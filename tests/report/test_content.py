@@ -46,7 +46,7 @@ def test_an_overconfident_vendor_is_shown_as_such(vendor):
     assert "Fair lending needs a closer look" in vendor.first_screen
     assert "10 not valued and 5 with no range" in vendor.text
     assert "The FSD basis is 'value'" in vendor.text
-    verdicts = {row[0]: row[-1] for row in vendor.figure("All sales together").rows}
+    verdicts = {row[0]: row[1] for row in vendor.figure("All sales together").rows}
     assert verdicts["as supplied"] == "fails"
     assert verdicts["recalibrated, random splits"] == "holds"
 

@@ -6,6 +6,7 @@ import shlex
 
 import duckdb
 import pytest
+from pandas.testing import assert_frame_equal
 
 from avmledger.report.sentences import REGIME_NAMES, STATISTIC_NAMES
 
@@ -91,3 +92,18 @@ def test_printed_commands_run_as_printed(fitted, cli):
     price, *_, command = fitted.figure("Prices farthest outside their interval").rows[0]
     _, verb, *words = shlex.split(command)
     assert price in cli(verb, *ledger, *words).stdout
+
+
+@pytest.mark.parametrize("name", ["fitted", "roll"])
+def test_the_ratio_summary_agrees_with_the_full_study(name, request):
+    ledger = request.getfixturevalue(name).ledger
+    summary = ledger.sql("select * from ratio_summary order by statistic")
+    study = ledger.get_run().ratio_study.query("subgroup_no == 0")
+    shared = summary.columns.drop("unadjusted_value")
+    # A column of text has no type to compare when all of it is null.
+    assert_frame_equal(*(frame[shared].astype({"note": "string"}) for frame in (summary, study)))
+    before = ledger.sql(
+        "select value from ratio_study where regime = 'unadjusted' and subgroup_no = 0 "
+        "order by statistic"
+    )
+    assert list(summary["unadjusted_value"].dropna()) == pytest.approx(list(before["value"]))

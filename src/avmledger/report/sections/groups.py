@@ -17,7 +17,8 @@ from avmledger.wording import counted, listed, percent
 MOST_WORST = 12
 _MOST_IN_ORDER = 60
 _TEST_FIELDS = "n_sales, coverage, ci_low, ci_high, above_rate, below_rate, verdict"
-_TEST_COLUMNS = (c.SALES, c.COVERED, c.LIKELY_RANGE, c.SOLD_ABOVE, c.SOLD_BELOW)
+# The verdict comes first, to be in view on a phone.
+_TEST_COLUMNS = (c.VERDICT, c.COVERED, c.LIKELY_RANGE, c.SALES, c.SOLD_ABOVE, c.SOLD_BELOW)
 
 
 def groups_section(audit: Audited, most_listed: int) -> Section:
@@ -72,7 +73,7 @@ def _overall(audit: Audited) -> Figure:
             "sales is a stress check, not a forecast."
         )
     width = [c.MEAN_WIDTH] if audit.has_ranges else []
-    columns = [c.tested_on(audit), *_TEST_COLUMNS, *width, c.VERDICT]
+    columns = [c.tested_on(audit), *_TEST_COLUMNS, *width]
     sentence = " ".join([f"The promise is {audit.promise}.", *told])
     return Figure("All sales together", sentence, query, columns, notes=notes)
 
@@ -133,7 +134,7 @@ def _in_order(audit: Audited, kind: str) -> Query:
 
 def _columns_in_order(audit: Audited, heading: str) -> list[Column]:
     first = Column(heading, "subgroup", style="word")
-    return [first, *_TEST_COLUMNS, *_recalibrated_column(audit), c.VERDICT]
+    return [first, *_TEST_COLUMNS, *_recalibrated_column(audit)]
 
 
 def _shows_recalibrated(audit: Audited) -> bool:
@@ -171,12 +172,13 @@ def _worst(audit: Audited) -> Figure:
             count(*) over () as n_in_all
         from coverage_tests as test
         where {where} and kind <> 'all'
-        order by verdict <> 'fails', round(ci_high, 9), round(coverage, 9), subgroup_no, regime
+        order by verdict <> 'fails', round(coverage, 9) >= {audit.level}, round(ci_high, 9),
+            subgroup_no, regime
         limit {MOST_WORST}
     """)
     rows = [{**row, "label": _label(audit, row)} for row in query.rows]
     n_failing = rows[0]["n_failing"] if rows else 0
-    notes = ["Failures come first, then the groups whose likely range ends lowest."]
+    notes = ["Failures come first, then other groups under the promise, by the top of their range."]
     if any(row["kind"] == "segment" for row in rows):
         notes.append(
             "A group described by conditions was found by a search on half of the properties. "
@@ -194,7 +196,7 @@ def _worst(audit: Audited) -> Figure:
         f"{f'{n_failing:,}' if n_failing else 'none'} fail{'s' * (n_failing < 2)}. Sales were "
         f"grouped by {listed(dimensions)}, and searched for weak spots that nobody named.",
         query,
-        [c.GROUP, *regime, *_TEST_COLUMNS, *_recalibrated_column(audit), c.VERDICT],
+        [c.GROUP, *_TEST_COLUMNS, *_recalibrated_column(audit), *regime],
         partial(charts.by_group, rows, audit.level),
         verdict_key(audit),
         notes,
@@ -220,6 +222,6 @@ def _every_test(audit: Audited, most_listed: int) -> Figure:
         "Every test of coverage",
         "Failures come first. Each p-value is corrected for the number of tests, by Holm's method.",
         query,
-        [c.GROUP, c.tested_on(audit), c.SALES, c.COVERED, c.LIKELY_RANGE, corrected, c.VERDICT],
+        [c.GROUP, c.VERDICT, c.COVERED, c.LIKELY_RANGE, c.SALES, corrected, c.tested_on(audit)],
         is_folded=True,
     )

@@ -121,9 +121,9 @@ def _bounds(audit: Audited) -> Figure:
         query,
         [
             Column("Fault", "statistic", _CHECKS.__getitem__, "text"),
-            c.tested_on(audit),
-            Column("Share of intervals", "estimate", percent),
             c.VERDICT,
+            Column("Share of intervals", "estimate", percent),
+            c.tested_on(audit),
         ],
         notes=[
             f"Too wide means wider than {promised(profile['max_relative_width'])} of the "

@@ -45,17 +45,11 @@ def ratio_section(audit: Audited) -> Section:
 
 def _whole(audit: Audited) -> Figure:
     profile = audit.ratio_profile
-    splits = [profile["split_no"], *(s["split_no"] for s in audit.splits.get("unadjusted", ()))]
-    before = """
-            max(value) filter (where regime = 'unadjusted') over (partition by statistic)
-                as unadjusted_value,""" * (len(splits) > 1)
     query = audit.ask(f"""
-        select statistic, n_sales, value, ci_low, ci_high, trimmed_value, n_outliers,{before}
-            range_low, range_high, verdict, note
-        from ratio_study
-        where run_id = {audit.run_id} and split_no in ({", ".join(map(str, splits))})
-            and subgroup_no = 0
-        qualify row_number() over (partition by statistic order by split_no) = 1
+        select statistic, verdict, n_sales, value, ci_low, ci_high, trimmed_value, n_outliers,
+            unadjusted_value, range_low, range_high, note
+        from ratio_summary
+        where run_id = {audit.run_id}
         order by list_position(
             {list(STATISTIC_NAMES)},
             statistic
@@ -69,12 +63,12 @@ def _whole(audit: Audited) -> Figure:
         query,
         [
             Column("Statistic", "statistic", _statistic_name, "text"),
+            c.VERDICT,
             Column("Value", "statistic value", ratio_figure),
             Column(interval, "statistic ci_low ci_high", _ratio_range),
             Column("Trimmed", "statistic trimmed_value", ratio_figure),
-            *(unadjusted if before else []),
+            *(unadjusted if "unadjusted" in audit.splits else []),
             Column("Accepted", "range_low range_high", between("{:g}".format)),
-            c.VERDICT,
         ],
         notes=_notes(audit, query.rows) if query.rows else [],
     )

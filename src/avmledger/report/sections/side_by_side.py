@@ -13,7 +13,7 @@ from avmledger.wording import amount, percent
 
 
 def side_by_side_section(audits: Sequence[Audited]) -> Section:
-    return Section("The runs side by side", [_table(audits), _by_value(audits[: len(SERIES)])])
+    return Section("The runs side by side", [_table(audits), _by_value(audits)])
 
 
 def _in_lead_regimes(audits: Sequence[Audited]) -> str:
@@ -89,12 +89,15 @@ def _table(audits: Sequence[Audited]) -> Figure:
         ],
         notes=[
             "On random splits the method guarantees overall coverage, so it cannot tell runs "
-            "apart. A lower score is better, but a small difference may be chance."
+            "apart. A lower score is better, but a small difference may be chance. A run with "
+            "more groups or regimes has more checks that it can fail."
         ],
     )
 
 
-def _by_value(audits: Sequence[Audited]) -> Figure:
+def _by_value(all_audits: Sequence[Audited]) -> Figure:
+    audits = all_audits[: len(SERIES)]
+    cut = f" The chart shows the first {len(audits)} runs named." * (len(all_audits) > len(SERIES))
     query = audits[0].ask(f"""
         select run_id, split_part(subgroup, ' ', 1)::integer as band, n_sales, coverage, verdict
         from coverage_tests
@@ -107,7 +110,7 @@ def _by_value(audits: Sequence[Audited]) -> Figure:
     return Figure(
         "Coverage by value",
         "Even-handed intervals give a flat line. Each run has its own bands, by its own "
-        f"valuations. The chart has room for {len(SERIES)} runs.",
+        f"valuations.{cut}",
         query,
         [Column("Run", "run_id"), Column("Band", "band"), c.SALES, c.COVERED, c.VERDICT],
         partial(coverage.by_run, series, audits[0].level if is_one_level else None),

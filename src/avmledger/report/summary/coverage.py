@@ -41,10 +41,8 @@ def coverage_points(audit: Audited) -> Iterator[Point]:
 
 
 def direction(test: Row, homes: str) -> str:
-    """Which way a group's misses go."""
+    """Which way a failing group's misses go."""
     above, below = test["above_rate"], test["below_rate"]
-    if above + below == 0:
-        return ""
     shares = f"{percent(above)} sold above the interval and {percent(below)} below it"
     if max(above, below) < _LOPSIDED * min(above, below):
         return f"The misses go both ways: {shares}."
@@ -55,16 +53,19 @@ def _overall(audit: Audited, test: Row) -> Point:
     outcome = {"fails": "is broken", "holds": "is kept", "unclear": "is not shown to hold"}
     detail = (
         f"Of {counted(test['n_sales'], 'sale')}, {percent(test['estimate'])} sold inside their "
-        f"interval. {direction(test, audit.homes)}"
+        f"interval. The true share is likely between {percent(test['ci_low'])} and "
+        f"{percent(test['ci_high'])}."
     )
-    if audit.found(statistic="unbounded", regime=test["regime"], verdict="fails"):
+    if test["verdict"] == "fails":
+        detail += f" {direction(test, audit.homes)}"
+    elif audit.found(statistic="unbounded", regime=test["regime"], verdict="fails"):
         detail = f"{percent(test['estimate'])} are covered, but unbounded intervals prove nothing."
     heading = f"The {audit.promise} promise {outcome[test['verdict']]} {WHERE[test['regime']]}."
     step = f"Do not rely on these intervals as {audit.promise} intervals. "
     if audit.is_supplied:
         step += "Ask the supplier to explain the gap, and to recalibrate or withdraw its ranges."
     elif test["regime"] == "area":
-        step += "Use the model only in areas where it has seen sales."
+        step += "Above all, do not use the model in areas where it has seen no sales."
     else:
         step += "Recalibrate on recent sales, and test again with `--regime forward`."
     return Point(Weight.WHOLE, test["verdict"], heading, detail, step)
@@ -177,7 +178,7 @@ def _remedy(audit: Audited, test: Row) -> str:
 
 def _no_weak_spot(audit: Audited, groups: list[Row]) -> Point:
     counts = Counter(test["verdict"] for test in groups)
-    weakest = min(groups, key=lambda test: test["ci_high"])
+    weakest = min(groups, key=lambda test: (test["estimate"] >= audit.level, test["ci_high"]))
     detail = (
         f"The promise is shown to hold in {counts['holds']:,} of {counted(len(groups), 'test')} on "
         f"groups of sales{', and the rest leave it open' * bool(counts['unclear'])}."

@@ -76,13 +76,13 @@ def _ruling(audit: Audited, counts: Counter[str]) -> str:
     topics = {failure["topic"] for failure in failures}
     if "timing" in topics:
         return "Some valuations were not made blind, so the audit cannot vouch for them."
+    if audit.found(statistic="alarm", verdict="fails"):
+        return f"The {audit.promise} intervals now in use are not keeping their promise."
     if "coverage" in topics:
-        broken = [f["regime"] for f in failures if (f["topic"], f["kind"]) == ("coverage", "all")]
-        where = listed(WHERE[regime] for regime in broken) or f"for some {audit.homes}"
-        where = "" if audit.lead_regime in broken else f" {where}"
+        where = _where_broken(audit, [f for f in failures if f["topic"] == "coverage"])
         return f"The {audit.promise} intervals do not keep their promise{where}."
     if "live" in topics:
-        return "The intervals now in use need attention."
+        return "The intervals now in use come from a run that is out of date."
     extent = "" if audit.found(topic="ratio", kind="all", verdict="fails") else " in some groups"
     faults = ["some intervals are unusable"] if topics & {"bounds", "width"} else []
     faults += [f"the valuations fail the ratio study{extent}"] if "ratio" in topics else []
@@ -94,6 +94,16 @@ def _ruling(audit: Audited, counts: Counter[str]) -> str:
     if counts["unclear"]:
         return "No check fails, but the evidence does not settle them all."
     return "Every check that was run holds."
+
+
+def _where_broken(audit: Audited, failures: list[Row]) -> str:
+    broken = [failure["regime"] for failure in failures if failure["kind"] == "all"]
+    if audit.lead_regime in broken:
+        return ""
+    places = [WHERE[regime] for regime in broken]
+    if any(failure["regime"] not in broken for failure in failures):
+        places.insert(0, f"for some {audit.homes}")
+    return f" {', or '.join(places)}"
 
 
 def _premise(audit: Audited) -> str:
@@ -136,6 +146,12 @@ def _cautions(audit: Audited) -> Iterator[tuple[str, str]]:
     for median in audit.found(statistic="median_ratio", kind="all") if audit.is_supplied else ():
         if hint := assessment_hint(median["estimate"], audit.run):
             yield "Check the assessment level.", hint
+    for cod in audit.found(statistic="cod", kind="all") if audit.is_supplied else ():
+        if cod["estimate"] is not None and cod["estimate"] < audit.settings["profile"]["cod"][0]:
+            yield (
+                f"The valuations are unusually close to the prices ({finding_text(cod)}).",
+                "They may have been set to match known prices, or the model may be very accurate.",
+            )
     if "random" in audit.splits and not audit.is_supplied:
         yield (
             "Overall coverage is no evidence.",
