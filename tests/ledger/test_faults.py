@@ -19,22 +19,17 @@ import avmledger
 N_SALES, N_SPLITS = 3000, 60
 RUN = ["run", "sales.csv", *ROLE_OPTIONS, "--splits", str(N_SPLITS)]
 HOLDER = "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True); print(); input()"
-# The real command line, but it reports on stdout when it takes the lock and when it lets go.
+# The real command line, but it reports on stdout when it begins and ends its entry.
 ANNOUNCING = """
-from contextlib import contextmanager
 from avmledger.cli import main
-from avmledger.ledger.store import LedgerFile
+from avmledger.ledger.writer import Writer
 
-write = LedgerFile.write
-
-@contextmanager
-def announced(self):
+def announced(*arguments, append=Writer.append):
     print(flush=True)
-    with write(self) as writer:
-        yield writer
+    append(*arguments)
     print(flush=True)
 
-LedgerFile.write = announced
+Writer.append = announced
 main()
 """
 

@@ -87,7 +87,7 @@ def test_a_failure_names_the_entry_the_table_and_what_differs(cli, copy):
         ("alter table stored_scores drop column score", "stored_scores"),
         ("alter table stored_scores alter score type float", "stored_scores"),
         ("alter table stored_entries add column extra integer", "stored_entries"),
-        ("delete from stored_entries", "stored_entries"),
+        ("delete from stored_entries", "stored_runs"),
         ("update stored_shapes set fold = 1 where fold is null", "stored_shapes"),
     ],
 )

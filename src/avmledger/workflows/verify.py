@@ -53,13 +53,17 @@ def check_seals(reader: Reader, checkpoints: Sequence[str] = (), tables: Set[str
     """The chain and the digests: whether the rows are the ones that were recorded."""
     entries = reader.rows("select * from ledger.stored_entries order by entry_no")
     problems = list(check_chain(entries))
+    n_rows = 0
     # An entry that is not as it was sealed cannot say which rows there should be.
-    parts = [] if problems else sealed_parts(entries)
     if not problems:
-        problems += check_rows(reader, parts, tables)
+        try:
+            parts = sealed_parts(entries)
+            n_rows = sum(part["rows"] for _, part in parts)
+            problems += check_rows(reader, parts, tables)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            problems.append(Problem(None, "stored_entries", f"a manifest is malformed: {error!r}"))
     for checkpoint in checkpoints:
         problems += check_checkpoint(entries, checkpoint)
-    n_rows = sum(part["rows"] for _, part in parts)
     return Verification(reader.checkpoint, len(entries), n_rows, problems)
 
 
