@@ -20,7 +20,7 @@ _BATCH_BYTES = 32 * 2**20
 class Staging:
     """Memory for the parts of one entry. Past a budget their numbers wait in a nameless file."""
 
-    def __init__(self, folder: Path, budget_bytes: int = 400 * 2**20) -> None:
+    def __init__(self, folder: Path, budget_bytes: int = 256 * 2**20) -> None:
         self._folder = folder
         self._bytes_left = budget_bytes
         self._file: IO[bytes] | None = None
@@ -98,14 +98,20 @@ class Part:
         return self
 
     def batches(self) -> Iterator[Batch]:
-        """The rows again, in batches large enough for DuckDB to spread over its cores."""
+        """The rows again, in batches large enough for DuckDB to spread over its cores.
+
+        Each batch overwrites the last, since DuckDB keeps all that it is given until the commit.
+        """
         fetch = self._staging.fetch if self._staging else np.asarray
+        buffers: Batch = {}
         waiting: list[Batch] = []
         for batch in self._batches:
             waiting.append({name: fetch(kept) for name, kept in batch.items()})
             n_bytes = sum(values.nbytes for each in waiting for values in each.values())
-            if n_bytes >= _BATCH_BYTES or batch is self._batches[-1]:
-                merged, waiting = _merged(waiting), []
+            if len(self._batches) == 1:
+                yield waiting[0]
+            elif n_bytes >= _BATCH_BYTES or batch is self._batches[-1]:
+                merged, waiting = _merged(waiting, buffers), []
                 yield merged
 
     def digests(self) -> dict[str, str]:
@@ -129,10 +135,15 @@ def stamp(parts: Iterable[Part], **stamps: int | str) -> list[Stamped]:
     ]
 
 
-def _merged(batches: list[Batch]) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+def _merged(batches: list[Batch], buffers: Batch) -> Batch:
+    merged = {}
+    for name in batches[0]:
+        pieces = [batch[name] for batch in batches]
+        n_rows, dtype = sum(map(len, pieces)), np.result_type(*{piece.dtype for piece in pieces})
+        if name not in buffers or buffers[name].dtype != dtype or len(buffers[name]) < n_rows:
+            buffers[name] = np.empty(2 * n_rows, dtype)  # Pages never written to cost nothing.
+        merged[name] = np.concatenate(pieces, out=buffers[name][:n_rows])
+    return merged
 
 
 def _typed(given: Any, sql_type: str) -> tuple[np.ndarray, Flags | None]:
