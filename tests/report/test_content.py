@@ -92,7 +92,7 @@ def test_many_neighbourhoods_and_runs_stay_small_and_say_what_is_cut(several):
     assert several.path.stat().st_size < 2_000_000
     assert [row[0][0] for row in several.figures[0].rows] == ["1", "2", "3", "4"]
     assert "the first 3 runs named are given in full" in several.text
-    assert re.search(r"This list is cut: it shows 400 of [\d,]+ rows", several.text)
+    assert re.search(r"This list is cut: it shows 200 of [\d,]+ rows", several.text)
     assert "Coverage at other levels. This method keeps no scores" in several.text
 
 

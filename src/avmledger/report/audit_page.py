@@ -23,6 +23,7 @@ from avmledger.report.summary.verdict import Summary, summarise
 MOST_IN_FULL = 3
 MOST_SUMMARISED = 50
 MOST_TESTS_LISTED = 1200
+MOST_TESTS_LISTED_FOR_EACH = 200
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def gather(snapshot: Snapshot, run_ids: Sequence[int]) -> AuditPage:
     audits = [Audited(snapshot, run_id) for run_id in run_ids]
     if any(map(has_joined_groups, audits[:MOST_SUMMARISED])):
         snapshot.keep("fair_lending", run_ids)
-    most_listed = MOST_TESTS_LISTED // len(audits[:MOST_IN_FULL])
+    most_listed = MOST_TESTS_LISTED if len(audits) == 1 else MOST_TESTS_LISTED_FOR_EACH
     parts = [
         RunPart(summarise(audit), _sections(audit, most_listed) if i < MOST_IN_FULL else [])
         for i, audit in enumerate(audits[:MOST_SUMMARISED])

@@ -13,6 +13,7 @@ from avmledger import __version__, wording
 from avmledger.report import formats, svg
 
 STAMP_NAME = "avmledger-page"
+_LONGEST_UNBROKEN = 34
 
 
 def render(template: str, kind: str, ids: Sequence[int], checkpoint: str, **context: Any) -> str:
@@ -61,5 +62,10 @@ def _prose(text: str) -> Markup:
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         return escape(text)
-    code = Markup("<code>{}</code>")
-    return Markup().join(code.format(piece) if i % 2 else piece for i, piece in enumerate(pieces))
+    return Markup().join(_code(piece) if i % 2 else piece for i, piece in enumerate(pieces))
+
+
+def _code(text: str) -> Markup:
+    """An option must not wrap at its dashes, but a hash has to wrap on a phone."""
+    style = "whole" if len(text) <= _LONGEST_UNBROKEN else "hash"
+    return Markup('<code class="{}">{}</code>').format(style, text)

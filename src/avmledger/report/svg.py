@@ -44,7 +44,7 @@ _UNUSED_PATH = re.compile(r'<path class="(?:background|foreground)"[^>]*/>')
 _UNUSED_ATTRIBUTE = re.compile(
     r' (?:class|role|aria-\w+|pointer-events|font-family|xmlns[:\w]*|version)="[^"]*"| opacity="1"'
 )
-_LONG_NUMBER = re.compile(r"-?\d+\.\d{3,}(?:e-\d+)?")
+_LONG_NUMBER = re.compile(r"-?\d+\.\d{2,}(?:e-\d+)?")
 
 
 def framed(chart: Any, width: int, height: int, left: int = 62, bottom: int = 44) -> Any:
@@ -68,4 +68,4 @@ def svg(drawing: Drawing, width: int) -> Markup:
 
 def _trimmed(tag: re.Match[str]) -> str:
     bare = _UNUSED_ATTRIBUTE.sub("", tag[0])
-    return _LONG_NUMBER.sub(lambda number: f"{round(float(number[0]), 2):zg}", bare)
+    return _LONG_NUMBER.sub(lambda number: f"{round(float(number[0]), 1):zg}", bare)

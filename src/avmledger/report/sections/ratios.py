@@ -90,7 +90,8 @@ def _notes(audit: Audited, rows: list[Row]) -> list[str]:
     notes = [
         "The COD is the mean scatter of ratios around their median, in percent. PRD, PRB, MKI and "
         f"VEI compare cheap {audit.homes} with expensive ones: a PRD over 1, a PRB or VEI under 0 "
-        "and an MKI under 1 mean that the cheap ones are valued higher for their price.",
+        "and an MKI under 1 mean that the cheap ones are valued higher for their price. The "
+        "MKI has no interval, so outside its range it is unclear and never fails.",
         "Verdicts use all ratios. The trimmed figures leave out "
         f"{counted(near['n_outliers'], 'sale')} over 3 interquartile ranges beyond the quartiles."
         + (

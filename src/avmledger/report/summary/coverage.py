@@ -13,7 +13,7 @@ from avmledger.wording import amount, counted, listed, percent
 _BADLY_SHORT = 0.1
 _LOPSIDED = 1.5
 _SAME_SPOT_SHARE = 0.5
-_MOST_NAMED = 3
+_MOST_NAMED = 4
 WHERE = {
     "supplied": "overall",
     "random": "overall",

@@ -58,6 +58,8 @@ def fault_points(audit: Audited) -> Iterator[Point]:
             where = subgroup_name(first)
         is_aside = audit.is_recalibrated(first["regime"])
         detail = f"{capital(finding_text(first))} ({where})."
+        if is_aside:
+            detail += " These are the audit's own intervals, not the supplier's."
         yield Point(Weight.CONTEXT if is_aside else weight, "fails", heading, detail, step)
 
 
