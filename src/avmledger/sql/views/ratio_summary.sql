@@ -21,10 +21,11 @@ select
     study.range_low,
     study.range_high,
     trimmed.value as trimmed_value,
-    study.n_sales - trimmed.n_sales as n_outliers,
     unadjusted.value as unadjusted_value,
-    study.note
+    study.note,
+    study.n_sales - trimmed.n_sales as n_outliers
 from ratio_verdicts(true) as study
-inner join ratio_statistics(true, true) as trimmed using (run_id, subgroup_no, statistic)
-left join unadjusted using (run_id, statistic)
-where study.subgroup_no = 0;
+inner join ratio_statistics(true, true) as trimmed
+    on study.run_id = trimmed.run_id and study.statistic = trimmed.statistic
+left join unadjusted on study.run_id = unadjusted.run_id and study.statistic = unadjusted.statistic
+where study.subgroup_no = 0 and trimmed.subgroup_no = 0;
