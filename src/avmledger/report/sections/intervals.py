@@ -90,9 +90,9 @@ def _width_and_error(audit: Audited) -> Figure:
             Column("Covered", "coverage", partial(percent, decimals=2)),
             Column("SD over splits", "coverage_sd", partial(percent, decimals=2)),
             c.MEAN_WIDTH,
-            Column("MAE", "mae", amount),
+            c.MAE,
             Column("RMSE", "rmse", amount),
-            Column("Interval score", "interval_score", amount),
+            c.INTERVAL_SCORE,
         ],
         notes=[
             "These are means over splits, so they can differ a little from the figures that "

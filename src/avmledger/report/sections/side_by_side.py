@@ -9,7 +9,7 @@ from avmledger.report.blocks import Column, Figure, Section
 from avmledger.report.charts import coverage
 from avmledger.report.charts.marks import SERIES
 from avmledger.report.formats import count
-from avmledger.wording import amount, percent
+from avmledger.wording import percent
 
 
 def side_by_side_section(audits: Sequence[Audited]) -> Section:
@@ -84,8 +84,8 @@ def _table(audits: Sequence[Audited]) -> Figure:
             c.COVERED,
             Column("Worst value band", "worst_band", percent),
             c.MEAN_WIDTH,
-            Column("MAE", "mae", amount),
-            Column("Interval score", "interval_score", amount),
+            c.MAE,
+            c.INTERVAL_SCORE,
         ],
         notes=[
             "On random splits the method guarantees overall coverage, so it cannot tell runs "
