@@ -121,7 +121,7 @@ def _print_reading(result: Row) -> None:
     if result["excluded"]:
         say(f"Rows left out: {_tally(Counter(row['reason'] for row in result['excluded']))}.")
     for condition in result["skipped_conditions"]:
-        say(f'The run\'s --where "{condition}" does not apply to this file.')
+        say(f"This condition of the run does not apply to the file: {condition}")
 
 
 def _print_subgroups(found: Row, show_all: bool) -> None:
@@ -148,7 +148,8 @@ def _print_alarms(found: Row, ledger: Path | None) -> None:
     if found["calibration_no"]:
         say(
             f"The alarm follows only the intervals issued since recalibration "
-            f"{found['calibration_no']}: {whole['n_sales']:,} scored so far."
+            f"{found['calibration_no']}: {whole['n_sales']:,} scored so far. "
+            "The coverage above counts every interval."
         )
     if found["earlier_alarms"]:
         say(f"Alarms before that: {_sounded(found['earlier_alarms'])}.")
@@ -183,7 +184,7 @@ def _state(stream: Row) -> tuple[str, str, str]:
 
 
 def _sealed_text(result: Row) -> str:
-    n_sealed, n_scored = result["n_sealed_before_sale"], result["n_scored"]
+    n_sealed, n_scored = int(result["n_sealed_before_sale"]), int(result["n_scored"])
     rest = " The others only bear an earlier date, so are not shown to be blind."
     return f"{n_sealed:,} of those {n_scored:,} intervals were sealed before the day of sale." + (
         rest * (n_sealed < n_scored)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,8 @@ from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
-from avmledger.workflows.live.split import fit, recorded_split_no, split_of
+from avmledger.workflows.live.revalue import issued_properties
+from avmledger.workflows.live.split import fit_and_value, recorded_split_no
 from avmledger.workflows.plan import Audit, plan_audits
 from avmledger.workflows.run_record import recorded_options
 from avmledger.workflows.run_rows import audited_splits
@@ -29,8 +29,7 @@ def replay(ledger: LedgerFile, run: Row, own_model: Any, workers: Workers) -> It
     """The ledger is opened only to fetch rows, so that it is not held while models fit."""
     audit, run_id = planned(ledger, run, own_model), run["run_id"]
     done = 0
-    batches = (tables for _, tables in audited_splits(audit, workers))
-    for tables in chain(batches, _live_split(ledger, run_id, audit)):
+    for _, tables in audited_splits(audit, workers):
         with ledger.read() as reader:
             found = first_difference(reader, run_id, tables)
         if found:
@@ -38,6 +37,7 @@ def replay(ledger: LedgerFile, run: Row, own_model: Any, workers: Workers) -> It
             return
         done = min(done + len(tables["stored_splits"]["split_no"]), len(audit.splits))
         ledger.listener.progress(f"Replaying run {run_id}", done, len(audit.splits))
+    yield from _replay_live(ledger, run, audit)
 
 
 def first_difference(reader: Reader, run_id: int, tables: Tables) -> tuple[str, str] | None:
@@ -67,11 +67,31 @@ def planned(ledger: LedgerFile, run: Row, own_model: Any) -> Audit:
     return plan_audits(sales, [options], tuning)[0]
 
 
-def _live_split(ledger: LedgerFile, run_id: int, audit: Audit) -> Iterator[Tables]:
+def _replay_live(ledger: LedgerFile, run: Row, audit: Audit) -> Iterator[Problem]:
+    """The live split, and every valuation that its model has issued."""
+    run_id = run["run_id"]
     with ledger.read() as reader:
         split_no = recorded_split_no(reader, run_id)
-    if split_no is not None:
-        yield joined([(split_no, fit(audit, split_of(audit))[1])])
+        if split_no is None:
+            return
+        issued = reader.arrays(
+            "select entry_no, valuation, base_low, base_high, spread from stored_valuations "
+            f"where run_id = {run_id} order by valuation_no"
+        )
+        properties = issued_properties(reader, run_id, audit.sales, issued["valuation"])
+    _, tables, intervals = fit_and_value(audit, properties)
+    with ledger.read() as reader:
+        found = first_difference(reader, run_id, joined([(split_no, tables)]))
+    if found:
+        yield Problem(run["entry_no"], found[0], f"run {run_id}, {found[1]}")
+        return
+    again = intervals.prediction
+    refitted = {"valuation": again.valuation, "base_low": again.low, "base_high": again.high}
+    refitted = {n: v for n, v in (refitted | {"spread": again.spread}).items() if v is not None}
+    if mismatch := _first_mismatch(issued, refitted):
+        row, text = mismatch
+        problem = f"run {run_id}, valuation {row + 1}: {text}"
+        yield Problem(int(issued["entry_no"][row]), "stored_valuations", problem)
 
 
 def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:
@@ -81,6 +101,14 @@ def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:
         return (
             f"from split {first} on: {n_stored:,} rows are recorded, a refit gives {n_refitted:,}"
         )
+    if (mismatch := _first_mismatch(stored, refitted)) is None:
+        return None
+    row, text = mismatch
+    sale = f", sale {refitted['sale_no'][row]}" if "sale_no" in refitted else ""
+    return f"split {refitted['split_no'][row]}{sale}: {text}"
+
+
+def _first_mismatch(stored: dict[str, np.ndarray], refitted: Columns) -> tuple[int, str] | None:
     for name, expected in refitted.items():
         if name in _NOT_COMPARED:
             continue
@@ -95,9 +123,5 @@ def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:
             differs = ~np.isclose(found, expected, rtol=0, atol=margin, equal_nan=True)
         if differs.any():
             row = int(differs.argmax())
-            sale = f", sale {refitted['sale_no'][row]}" if "sale_no" in refitted else ""
-            return (
-                f"split {refitted['split_no'][row]}{sale}: {name} is recorded as {found[row]}, "
-                f"but a refit gives {expected[row]}"
-            )
+            return row, f"{name} is recorded as {found[row]}, but a refit gives {expected[row]}"
     return None

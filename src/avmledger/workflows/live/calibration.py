@@ -78,12 +78,13 @@ def renewed(
     level, run_id = run.audit.problem.recipe.level, run.run_id
     if current is not None and current.calibration_no and not _has_news(reader, run_id):
         return current
-    sales = _recent_sales(reader, run, current) if current else {"price": np.empty(0)}
+    sales = _recent_sales(reader, run, current) if current else {}
+    n_sales = len(sales.get("price", ()))
     too_few = InputError(
-        f"Run {run_id} has {counted(len(sales['price']), 'scored sale')}, and a threshold needs "
+        f"Run {run_id} has {counted(n_sales, 'scored sale')}, and a threshold needs "
         f"{math.ceil(level / (1 - level))} in one calibration group: settle more first."
     )
-    if current is None or not len(sales["price"]):
+    if current is None or not n_sales:
         raise too_few
     old, groups = current.thresholds, sales["group_no"]
     prediction = Prediction(sales["valuation"], sales["low"], sales["high"], sales["spread"])

@@ -14,6 +14,7 @@ from avmledger.workflows.features import as_numbers
 from avmledger.workflows.live.calibration import Calibration
 from avmledger.workflows.live.model import Appraisal, LiveRun
 from avmledger.workflows.live.properties import Unsold
+from avmledger.workflows.live.revalue import column_numbers
 from avmledger.workflows.live.subgroups import Subgroups, calibration_dimension, codes_in
 from avmledger.workflows.split_rows import Columns
 
@@ -106,7 +107,7 @@ def member_part(subgroups: Subgroups, codes: list[Ints], rows: Ints, numbers: In
 
 
 def feature_parts(run: LiveRun, unsold: Unsold, rows: Ints, numbers: Ints) -> list[Stamped]:
-    column_nos = {reading.name: n for n, reading in enumerate(run.audit.sales.readings, 1)}
+    column_nos = column_numbers(run.audit.sales)
     parts = []
     for kind, as_values in (("number", as_numbers), ("label", cells)):
         columns = [

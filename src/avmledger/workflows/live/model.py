@@ -14,14 +14,11 @@ from avmledger.audit.results import Intervals, Prediction, Terms
 from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
-from avmledger.workflows.live.split import fit, recorded_split_no, split_of
+from avmledger.workflows.live.split import PLAIN_METHODS, fit_and_value, recorded_split_no, split_of
 from avmledger.workflows.plan import Audit
 from avmledger.workflows.replay import first_difference, planned
 from avmledger.workflows.run_record import is_own_model, model_name
 from avmledger.workflows.split_rows import Tables, joined
-
-# The methods that need nothing from a fit but the valuation.
-_PLAIN_METHODS = ("absolute", "log")
 
 
 @dataclass(frozen=True)
@@ -51,8 +48,8 @@ class LiveRun:
 
     @property
     def latest_sold_on(self) -> np.datetime64:
-        sold_on = self.audit.sales.sold_on
-        return np.datetime64("NaT", "D") if sold_on is None else sold_on[self.latest_row]
+        sold_on, row = self.audit.sales.sold_on, self.latest_row
+        return np.datetime64(None if sold_on is None or row is None else sold_on[row], "D")
 
 
 @dataclass(frozen=True)
@@ -77,20 +74,24 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
     if given not in (None, name):
         raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
     audit = planned(ledger, record, own_model)
+    if audit.problem.held_out is not None and record["method"] == "cv-plus":
+        raise InputError(
+            f"Run {record['run_id']} is tuned, and cv-plus would calibrate on the sales that "
+            "tuned it: audit it with another --method."
+        )
     return LiveRun(record, audit, split_of(audit))
 
 
 def appraise(ledger: LedgerFile, run: LiveRun, properties: Properties) -> Appraisal:
     rows = np.arange(len(properties))
-    if run.record["model"] == "ols" and run.record["method"] in _PLAIN_METHODS:
+    if run.record["model"] == "ols" and run.record["method"] in PLAIN_METHODS:
         with ledger.read() as reader:
             terms = _recorded_terms(reader, run.run_id)
         if terms is not None:
             return Appraisal(
                 Prediction(value_by_terms(terms, properties, rows, run.record["is_log_scale"]))
             )
-    model, tables = fit(run.audit, run.split)
-    intervals = model.intervals(properties, rows)
+    model, tables, intervals = fit_and_value(run.audit, properties)
     return Appraisal(intervals.prediction, intervals, model, tables)
 
 

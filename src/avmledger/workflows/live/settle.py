@@ -100,10 +100,10 @@ def _inheritance(reader: Reader, run_id: int, source: Any, given: FileOptions) -
     )
     reading = json.loads(run["options"])["reading"]
     reading["id"] = reading["id"] or json.loads(run["valued_by"])
-    recorded = ReadOptions(
-        **{k: tuple(v) if isinstance(v, list) else v for k, v in reading.items()}
-    )
-    return Inheritance(source, given, recorded, tuple(run["names"]))
+    recorded: dict[str, Any] = {
+        k: tuple(v) if isinstance(v, list) else v for k, v in reading.items()
+    }
+    return Inheritance(source, given, ReadOptions(**recorded), tuple(run["names"]))
 
 
 def _read(heir: Inheritance) -> tuple[UsableRows, Columns, list[str]]:

@@ -4,11 +4,16 @@ import numpy as np
 
 from avmledger.audit.fitting import Calibrated, calibrate
 from avmledger.audit.models import SUPPLIED
-from avmledger.audit.problem import CALIBRATION, TRAIN, Split
+from avmledger.audit.problem import CALIBRATION, TRAIN, Properties, Split
+from avmledger.audit.results import Intervals
 from avmledger.audit.splits import live_split
 from avmledger.ledger.reader import Reader
 from avmledger.workflows.plan import MIN_SALES, Audit
 from avmledger.workflows.split_rows import Tables, assignment_rows, calibration_rows
+from avmledger.workflows.workers import Workers
+
+# The methods that need nothing from a fit but the valuation.
+PLAIN_METHODS = ("absolute", "log")
 
 
 def split_of(audit: Audit) -> Split:
@@ -25,12 +30,21 @@ def split_of(audit: Audit) -> Split:
     return live_split(len(problem.price), dates, problem.properties.property_codes, trains)
 
 
-def fit(audit: Audit, split: Split) -> tuple[Calibrated, Tables]:
-    """The calibrated model, and the split's rows without their split_no."""
-    problem = audit.problem
+def fit_and_value(audit: Audit, properties: Properties) -> tuple[Calibrated, Tables, Intervals]:
+    """The calibrated model, the split's rows less their split_no, and the properties' intervals."""
+    recipe = audit.problem.recipe
+    is_light = recipe.model in ("ols", SUPPLIED) and recipe.method in (*PLAIN_METHODS, "cv-plus")
+    # Through a worker, so that the fit runs on one thread and gives the same digits each time.
+    [fitted] = Workers(1).map(_fit_and_value, audit, [properties], is_light)
+    return fitted
+
+
+def _fit_and_value(audit: Audit, properties: Properties) -> tuple[Calibrated, Tables, Intervals]:
+    problem, split = audit.problem, split_of(audit)
     model = calibrate(problem.properties, problem.price, problem.recipe, split)
     tables = assignment_rows(split, problem.sale_nos)
-    return model, tables | calibration_rows(problem, model.terms, model.scores, model.thresholds)
+    tables |= calibration_rows(problem, model.terms, model.scores, model.thresholds)
+    return model, tables, model.intervals(properties, np.arange(len(properties)))
 
 
 def recorded_split_no(reader: Reader, run_id: int) -> int | None:

@@ -93,7 +93,7 @@ def _issue(
             f"select count(*) from stored_valuations where run_id = {run.run_id}"
         )
         numbers = np.arange(1, len(rows) + 1, dtype=np.int32) + n_before
-        codes = subgroups.codes(issued["valuation"], unsold.columns)
+        codes = subgroups.codes(intervals.prediction.valuation, unsold.columns)
         own = issue.valuation_parts(issued, intervals, rows, numbers)
         own += [issue.member_part(subgroups, codes, rows, numbers), unsold.usable.file_part()]
         parts = stamp(own, run_id=run.run_id, calibration_no=number)

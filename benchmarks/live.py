@@ -1,0 +1,146 @@
+"""The alarm's error rates by seeded simulation, and what `value` and `settle` cost.
+
+python benchmarks/live.py
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import avmledger
+from avmledger.audit import conformal
+from avmledger.audit.monitoring import HORIZON_SALES, alarm_settings
+
+LEVEL = Fraction(9, 10)
+BUDGET = 0.05
+SUBGROUPS = (10, 4, 70)  # Value bands, and two columns.
+ROLES = {"target": "price", "id": "parcel", "date": "sold"}
+
+
+def first_alarms(m, n_trials, coverage=None, n_groups=1, seed=0):
+    """The sale at which each trial's overall alarm first sounds, and at which any alarm does.
+
+    Each trial calibrates on m fresh scores. Its sales then follow the same law or, given
+    `coverage`, are covered that often. With `n_groups`, each value band has its own threshold.
+    """
+    generator = np.random.default_rng([seed, m])
+    sizes = np.full(n_groups, m // n_groups)
+    mixes = [np.ones((n_subgroups, n_groups), int) for n_subgroups in SUBGROUPS]
+    mixes[0] = np.eye(n_groups, dtype=int) if n_groups > 1 else mixes[0]
+    settings = alarm_settings(sizes, LEVEL, BUDGET, mixes)
+    allowances, limits = np.array([(s.allowance, s.limit) for s in settings]).T
+    # A uniform score is its own quantile, so a threshold is also the coverage that it gives.
+    scores = np.sort(generator.random((n_trials, n_groups, sizes[0])))
+    covers = scores[:, :, conformal.rank(int(sizes[0]), LEVEL) - 1]
+
+    trials, starts = np.arange(n_trials), np.cumsum([0, 1, *SUBGROUPS])[:-1, None]
+    cusums = np.zeros((n_trials, len(settings)))
+    first = np.full((2, n_trials), np.inf)
+    for sale_no in range(1, HORIZON_SALES + 1):
+        places = generator.integers(0, np.array([1, *SUBGROUPS])[:, None], (len(starts), n_trials))
+        is_miss = generator.random(n_trials) > (coverage or covers[trials, places[1] % n_groups])
+        streams = starts + places
+        sums = np.maximum(0, cusums[trials, streams] + is_miss - allowances[streams])
+        cusums[trials, streams] = sums
+        sounds = sums >= limits[streams]
+        first[np.array([sounds[0], sounds.any(axis=0)]) & np.isinf(first)] = sale_no
+        if np.isfinite(first).all():
+            break
+    return first
+
+
+def alarm_rows(n_trials=10_000):
+    for m, n_groups in ((30, 1), (100, 1), (600, 1), (5000, 1), (600, 10)):
+        overall, anywhere = np.isfinite(first_alarms(m, n_trials, None, n_groups)).mean(axis=1)
+        fall = np.median(first_alarms(m, n_trials // 5, 0.75, n_groups)[0])
+        delay = f"{fall:,.0f}" if np.isfinite(fall) else f"over {HORIZON_SALES:,}"
+        name = f"{m:,}" + (f", in {n_groups} value bands" if n_groups > 1 else "")
+        yield name, f"{overall:.1%}", f"{anywhere:.1%}", delay
+
+
+def market(n_sales, year, seed):
+    """Seventeen numbers and a district, which least squares fits soundly."""
+    generator = np.random.default_rng(seed)
+    numbers = generator.uniform(0, 100, (n_sales, 17)).round(1)
+    sales = pd.DataFrame(numbers, columns=[f"x{n}" for n in range(17)])
+    return sales.assign(
+        parcel=[f"{year}-{number:07}" for number in range(n_sales)],
+        sold=np.datetime64(f"{year}-01-01") + np.sort(generator.integers(0, 365, n_sales)),
+        district=generator.choice(list("ABCDEFGHIJ"), n_sales),
+        price=(200_000 + 300 * numbers.sum(axis=1) + generator.normal(0, 40_000, n_sales)).round(),
+    )
+
+
+def process_seconds(folder, *words):
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "avmledger", *words]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def value_rows(folder, n_sales=100_000, n_repeats=3):
+    """Whole processes, each round on a new ledger."""
+    market(n_sales, 2022, 0).to_csv(folder / "sales.csv", index=False)
+    unsold = market(n_sales, 2023, 1).drop(columns=["price", "sold"])
+    unsold.to_csv(folder / "unsold.csv", index=False)
+    roles = [word for name, column in ROLES.items() for word in (f"--{name}", column)]
+    commands = {
+        "`run`, with the default 100 splits": ["run", "sales.csv", *roles, "--group", "district"],
+        "the first `value`, which fits": ["value", "unsold.csv", "--date", "2023-01-01"],
+        "a later `value`": ["value", "unsold.csv", "--date", "2023-02-01"],
+    }
+    rounds = []
+    for _ in range(n_repeats):
+        (folder / "avmledger.duckdb").unlink(missing_ok=True)
+        rounds.append([process_seconds(folder, *words) for words in commands.values()])
+    for name, seconds in zip(commands, np.median(rounds, axis=0), strict=True):
+        yield f"{n_sales:,} rows: {name}", f"{seconds:.2f}"
+
+
+def settle_rows(folder, n_files=200, n_sales=250, n_repeats=5):
+    """The first and the last file are timed in turn, as processes, on copies of the ledger."""
+    ledger = avmledger.Ledger(folder / "monthly.duckdb")
+    ledger.run(market(5000, 2022, 2), **ROLES, group="district", splits=5)
+    later = market(n_files * n_sales, 2023, 3)
+    ledger.value(later.drop(columns=["price", "sold"]), date="2023-01-01")
+    timed = (1, n_files)
+    for file_no in range(1, n_files + 1):
+        sales = later[list(ROLES.values())][(file_no - 1) * n_sales : file_no * n_sales]
+        if file_no in timed:
+            shutil.copy(ledger.file.path, folder / f"{file_no}.duckdb")
+            sales.to_csv(folder / f"{file_no}.csv", index=False)
+        ledger.settle(sales)
+
+    def seconds(file_no):
+        shutil.copy(folder / f"{file_no}.duckdb", folder / "avmledger.duckdb")
+        return process_seconds(folder, "settle", f"{file_no}.csv")
+
+    rounds = [[seconds(file_no) for file_no in timed] for _ in range(n_repeats)]
+    for file_no, median in zip(timed, np.median(rounds, axis=0), strict=True):
+        yield f"{n_sales} sales: `settle` number {file_no}", f"{median:.2f}"
+
+
+def print_table(header, rows):
+    print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
+    for row in rows:
+        print("| " + " | ".join(row) + " |", flush=True)
+    print()
+
+
+def main():
+    alarms = ("False alarms: overall", "False alarms: any", "Median sales to catch 75%")
+    print_table(("Calibration sales", *alarms), alarm_rows())
+    with tempfile.TemporaryDirectory() as name:
+        rows = (row for timed in (value_rows, settle_rows) for row in timed(Path(name)))
+        print_table(("Command", "Median seconds"), rows)
+
+
+if __name__ == "__main__":
+    main()
