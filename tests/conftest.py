@@ -39,3 +39,15 @@ def cli(tmp_path):
 def ledger(tmp_path):
     """The API on the ledger that `cli` uses by default."""
     return avmledger.Ledger(tmp_path / "avmledger.duckdb")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"No skips are allowed: {report.longrepr}"
+    return report
