@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from avmledger.errors import AvmledgerError, InputError, LedgerError
+from avmledger.version import VERSION
 
 if TYPE_CHECKING:
     from avmledger.api import Ledger, Run, run
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["AvmledgerError", "InputError", "Ledger", "LedgerError", "Run", "run"]
 
 

@@ -58,11 +58,7 @@ class Run:
     @property
     def ratio_study(self) -> "DataFrame":
         """For the split that the verdicts come from. Query the view for the others."""
-        with self.file.read() as reader:
-            split_no = reader.value(
-                "select split_no from stored_ratio_settings where run_id = ?", [self.run_id]
-            )
-        return self._view("ratio_study", "subgroup_no, statistic", f"and split_no = {split_no}")
+        return self._view("ratio_table('split')", "subgroup_no, statistic")
 
     def sql(self, sql: str, parameters: Any = None) -> "DataFrame":
         """A query over the whole ledger."""
@@ -75,10 +71,8 @@ class Run:
     def report(self, path: str | os.PathLike[str]) -> Path:
         return write_report(self.file, [self.run_id], Path(path))
 
-    def _view(self, name: str, order: str, condition: str = "") -> "DataFrame":
-        return self.sql(
-            f"select * from {name} where run_id = {self.run_id} {condition} order by {order}"
-        )
+    def _view(self, name: str, order: str) -> "DataFrame":
+        return self.sql(f"select * from {name} where run_id = {self.run_id} order by {order}")
 
 
 def write_report(file: LedgerFile, run_ids: Sequence[int], path: Path) -> Path:

@@ -96,7 +96,11 @@ class _Search:
         if z < _MIN_Z:
             return []
         self._left &= ~self._inside(conditions)
-        return sorted(conditions)
+        # Of two cuts on the same side of an attribute, only the tighter one says anything.
+        loosest_first = sorted(
+            conditions, key=lambda c: c.bin_no * (1 if c.relation == "over" else -1)
+        )
+        return sorted({condition[:2]: condition for condition in loosest_first}.values())
 
     def _grown(self, z: float, first: _Condition) -> tuple[float, list[_Condition]]:
         conditions = [first]

@@ -56,15 +56,14 @@ def _print_dataset(dataset: Row) -> None:
 def _print_run(run: Row) -> None:
     state = "" if run["is_new"] else " is already recorded, so nothing was added"
     say(f"Run {run['run_id']}{state}: {sentences.run_title(run)}.", "")
-    is_supplied = run["model"] == "supplied"
-    if is_supplied:
+    if run["model"] == "supplied":
         _print_supplied(run)
-    _print_regimes(run, is_supplied)
+    _print_regimes(run)
     if run["worst_subgroups"]:
         rows = [
             (
                 sentences.subgroup_name(row),
-                REGIME_NAMES[row["regime"]],
+                _regime_name(run, row["regime"]),
                 f"{row['n_sales']:,}",
                 percent(row["coverage"]),
                 row["verdict"],
@@ -80,20 +79,22 @@ def _print_run(run: Row) -> None:
     )
     for finding in run["bound_findings"]:
         if finding["verdict"] == "fails" or finding["statistic"] != "negative_bounds":
-            where = REGIME_NAMES[finding["regime"]]
+            where = _regime_name(run, finding["regime"])
             say(f"{sentences.finding_text(finding)} ({where}): {finding['verdict']}.")
 
 
-def _print_regimes(run: Row, is_supplied: bool) -> None:
+def _regime_name(run: Row, regime: str) -> str:
+    is_ours = run["model"] == "supplied" and regime not in ("supplied", "unadjusted")
+    return "recalibrated, " * is_ours + REGIME_NAMES[regime]
+
+
+def _print_regimes(run: Row) -> None:
     verdicts = {test["regime"]: test["verdict"] for test in run["overall_coverage"]}
     rows = []
     for regime, metrics in run["metrics"].items():
         means = {name: found["mean"] for name, found in metrics.items() if name != "n_splits"}
-        name = REGIME_NAMES[regime] + (
-            f" ({metrics['n_splits']})" if metrics["n_splits"] > 1 else ""
-        )
-        if is_supplied and regime not in ("supplied", "unadjusted"):
-            name = f"recalibrated, {name}"
+        n_splits = f" ({metrics['n_splits']})" if metrics["n_splits"] > 1 else ""
+        name = _regime_name(run, regime) + n_splits
         figures = [amount(means.get(metric)) for metric in ("mean_width", "mae", "rmse")]
         rows.append((name, percent(means.get("coverage"), 2), *figures, verdicts.get(regime, "")))
     header = (
@@ -148,36 +149,23 @@ def _print_supplied(run: Row) -> None:
 
 
 def _print_ratio_study(run: Row) -> None:
-    study = {(row["regime"], row["statistic"]): row for row in run["ratio_study"]}
-    is_adjusted = ("unadjusted", "cod") in study
+    study = {row["statistic"]: row for row in run["ratio_study"]}
+    extras = ["trimmed", "unadjusted"] if "unadjusted" in run["metrics"] else ["trimmed"]
     rows = []
     for statistic in ("median_ratio", "cod", "prd", "prb", "mki", "vei"):
-        row = study["supplied", statistic]
-        value, low, high, trimmed = (
-            ratio_figure(statistic, row[name])
-            for name in ("value", "ci_low", "ci_high", "trimmed_value")
-        )
+        row = study[statistic]
+        names = ("value", "ci_low", "ci_high", *(f"{extra}_value" for extra in extras))
+        value, low, high, *others = (ratio_figure(statistic, row[name]) for name in names)
         interval = NOTHING if NOTHING in (low, high) else f"{low} to {high}"
-        before = (
-            [ratio_figure(statistic, study["unadjusted", statistic]["value"])]
-            if is_adjusted
-            else []
-        )
-        rows.append((STATISTIC_NAMES[statistic], value, interval, trimmed, *before, row["verdict"]))
+        rows.append((STATISTIC_NAMES[statistic], value, interval, *others, row["verdict"]))
     confidence = promised(run["settings"]["profile"]["confidence"])
-    header = (
-        "Ratio study",
-        "value",
-        f"{confidence} interval",
-        "trimmed",
-        *["unadjusted"] * is_adjusted,
-        "verdict",
+    print(
+        "\n" + table(("Ratio study", "value", f"{confidence} interval", *extras, "verdict"), rows)
     )
-    print("\n" + table(header, rows))
     notes = [
-        f"{STATISTIC_NAMES[statistic]}: {row['note']}."
-        for (regime, statistic), row in study.items()
-        if row["note"] and regime == "supplied" and statistic in ("cod", "near_median")
+        f"  {STATISTIC_NAMES[statistic]}: {study[statistic]['note']}."
+        for statistic in ("cod", "near_median")
+        if study[statistic]["note"]
     ]
-    hint = sentences.assessment_hint(study["supplied", "median_ratio"]["value"], run)
-    say(*(f"  {note}" for note in notes), *filter(None, [hint]), "")
+    hint = sentences.assessment_hint(study["median_ratio"]["value"], run)
+    say(*notes, *filter(None, [hint]), "")

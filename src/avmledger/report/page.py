@@ -9,8 +9,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from avmledger import __version__, wording
+from avmledger import wording
 from avmledger.report import formats, svg
+from avmledger.version import VERSION
 
 STAMP_NAME = "avmledger-page"
 _LONGEST_UNBROKEN = 34
@@ -29,7 +30,7 @@ def render(template: str, kind: str, ids: Sequence[int], checkpoint: str, **cont
 def software() -> dict[str, str]:
     """The releases that decide a page's bytes."""
     drawing = {name: version(name) for name in ("altair", "vl-convert-python")}
-    return {"avmledger": __version__, **drawing}
+    return {"avmledger": VERSION, **drawing}
 
 
 @cache

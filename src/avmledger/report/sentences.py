@@ -77,8 +77,8 @@ def finding_text(finding: Row) -> str:
         return f"intervals were issued {estimate:.0f} months after the run's latest sale"
     if statistic == "months_apart":
         if estimate is None:
-            return "market movement not checked: the sales have no dates"
-        return f"valuations and sales lie up to {estimate:.0f} months apart"
+            return "market movement not checked: the valuations or the sales have no dates"
+        return f"a tenth of the sales lie {estimate:.0f} months or more from their valuation"
     return f"{percent(estimate)} {_SHARES[statistic]}"
 
 

@@ -4,13 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
-from avmledger import __version__
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.query import write_parquet
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.outputs import file_hash, to_json
+from avmledger.version import VERSION
 from avmledger.workflows.verify import check_seals
 
 # Steps towards other views, or figures for every split and subgroup: large, and seldom wanted.
@@ -18,15 +18,13 @@ _LEFT_OUT = {
     "accuracy",
     "coverage_by_level",
     "miss_laws",
+    "ratio_summary",
     "regime_summary",
     "sale_results",
     "split_dates",
     "subgroup_sales",
 }
-_QUERIES = {
-    "ratio_study": "select * from ratio_study where (run_id, split_no) in "
-    "(select run_id, split_no from ratio_profiles)"
-}
+_QUERIES = {"ratio_study": "select * from ratio_table('split')"}
 
 
 def export(ledger: LedgerFile, folder: Path) -> Row:
@@ -47,7 +45,7 @@ def export(ledger: LedgerFile, folder: Path) -> Row:
             for name in names:
                 ledger.listener.progress("Exporting", len(files), len(names))
                 files.append(_write(reader, name, draft))
-        manifest = {"avmledger": __version__, "checkpoint": seals.checkpoint, "files": files}
+        manifest = {"avmledger": VERSION, "checkpoint": seals.checkpoint, "files": files}
         (draft / "manifest.json").write_text(to_json(manifest) + "\n", "utf-8")
         target.mkdir(exist_ok=True)
         for written in sorted(draft.iterdir(), key=lambda path: path.name == "manifest.json"):

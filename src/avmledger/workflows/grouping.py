@@ -120,7 +120,9 @@ def by_value_band(mean_valuation: Floats, regime: str) -> Dimension:
 def by_stated_fsd(fsd: Floats) -> Dimension:
     # Rounding keeps 13 / 100 in the band that ends at 0.13.
     codes = np.where(np.isnan(fsd), -1, np.searchsorted(FSD_EDGES, fsd.round(10)))
-    return Dimension("stated_fsd", "stated_fsd", band_labels(FSD_EDGES), codes, FSD_EDGES)
+    return Dimension(
+        "stated_fsd", "stated_fsd", band_labels(FSD_EDGES), codes, FSD_EDGES, "supplied"
+    )
 
 
 def band_labels(edges: Sequence[float]) -> list[str]:

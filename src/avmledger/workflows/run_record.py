@@ -9,11 +9,11 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from avmledger import __version__
 from avmledger.audit.methods import log_scale
 from avmledger.audit.models import MODEL_NAMES, SUPPLIED
 from avmledger.audit.problem import Split
 from avmledger.ledger.digest import canonical_json
+from avmledger.version import VERSION
 from avmledger.workflows.options import FileOptions, RunOptions
 from avmledger.workflows.plan import Audit
 
@@ -73,7 +73,7 @@ def recorded_options(run: dict[str, Any], own_model: Any = None) -> RunOptions:
 
 def environment(model: Any = None, method: str | None = None) -> dict[str, str]:
     versions = {
-        "avmledger": __version__,
+        "avmledger": VERSION,
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
         "numpy": np.__version__,

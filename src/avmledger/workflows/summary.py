@@ -73,11 +73,7 @@ def _supplied_summary(reader: Reader, run_id: int) -> Row:
         "claims": dict(states.fetchall()),
         "fsd_buckets": reader.rows(f"select * from fsd_buckets {where} order by subgroup_no"),
         "timing_findings": reader.rows(f"select * from timing_findings {where}"),
-        "ratio_study": reader.rows(
-            "select regime, statistic, value, ci_low, ci_high, verdict, trimmed_value, n_outliers, "
-            f"note from ratio_study {where} and regime in ('supplied', 'unadjusted') "
-            "and subgroup_no = 0 order by regime, statistic"
-        ),
+        "ratio_study": reader.rows(f"select * from ratio_summary {where} order by statistic"),
     }
 
 

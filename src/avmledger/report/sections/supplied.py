@@ -135,8 +135,4 @@ def _timing(audit: Audited) -> Figure:
         "market as much as the model, unless prices are adjusted (`--time-adjust`).",
         query,
         [told, c.SALES, c.VERDICT],
-        notes=[
-            "The months apart are the gap that 90% of sales lie within. With no valuation dates, "
-            "they are half the span of the sales, which is the kindest guess."
-        ],
     )

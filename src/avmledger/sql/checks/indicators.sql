@@ -7,7 +7,8 @@ with priced as (
             as sale_price
     from stored_intervals as tested
     left join stored_splits as split using (run_id, split_no)
-    left join stored_sales as sale on sale.dataset_id = $dataset_id and tested.sale_no = sale.sale_no
+    left join stored_sales as sale
+        on sale.dataset_id = $dataset_id and tested.sale_no = sale.sale_no
     left join stored_claims as claim on claim.run_id = $run_id and tested.sale_no = claim.sale_no
     where tested.run_id = $run_id and tested.split_no between $first_split and $last_split
 )

@@ -12,7 +12,8 @@ with redone as (
         ) as expected
     from calibration_scores as scored
     inner join stored_runs as run on scored.run_id = run.run_id
-    left join stored_sales as sale on sale.dataset_id = $dataset_id and scored.sale_no = sale.sale_no
+    left join stored_sales as sale
+        on sale.dataset_id = $dataset_id and scored.sale_no = sale.sale_no
     left join stored_claims as claim on claim.run_id = $run_id and scored.sale_no = claim.sale_no
     where scored.run_id = $run_id and scored.split_no between $first_split and $last_split
 )

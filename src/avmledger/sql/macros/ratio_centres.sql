@@ -1,6 +1,7 @@
--- Each sale's ratio beside its group's median. `judged_only` keeps the split that verdicts come
--- from; `trimmed` first drops ratios over 3 interquartile ranges beyond their group's quartiles.
-create macro ratio_centres(judged_only, trimmed) as table
+-- Each sale's ratio beside its group's median. `scope` is all, split (only the split that verdicts
+-- come from) or verdicts (there, only what they need). `trimmed` first drops ratios over 3
+-- interquartile ranges beyond their group's quartiles.
+create macro ratio_centres(scope, trimmed) as table
 with ratios as (
     select
         placed.run_id,
@@ -13,7 +14,7 @@ with ratios as (
         placed.valuation / placed.price as ratio
     from subgroup_sales as placed
     inner join stored_ratio_settings as setting on placed.run_id = setting.run_id
-    where placed.valuation > 0 and (not judged_only or placed.split_no = setting.split_no)
+    where placed.valuation > 0 and (scope = 'all' or placed.split_no = setting.split_no)
 ),
 
 fences as (
@@ -34,7 +35,8 @@ kept as (
     left join fences using (run_id, regime, split_no, subgroup_no)
     where
         not trimmed
-        or ratios.ratio between fences.quartiles[1] - 3 * (fences.quartiles[2] - fences.quartiles[1])
+        or ratios.ratio between
+        fences.quartiles[1] - 3 * (fences.quartiles[2] - fences.quartiles[1])
         and fences.quartiles[2] + 3 * (fences.quartiles[2] - fences.quartiles[1])
 ),
 

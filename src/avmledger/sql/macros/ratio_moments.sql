@@ -1,8 +1,8 @@
 -- One row per split and subgroup: the sums that the ratio statistics are made of. Those that
 -- compare cheap with dear properties are left out of value bands, where they mislead.
-create macro ratio_moments(judged_only, trimmed) as table
+create macro ratio_moments(scope, trimmed) as table
 with centred as materialized (
-    select * from ratio_centres(judged_only, trimmed)
+    select * from ratio_centres(scope, trimmed)
 ),
 
 moments as (
@@ -41,7 +41,7 @@ ranked as (
         ) as worth_rank,
         case when n > 500 then 10 when n > 50 then 4 when n >= 20 then 2 end as n_parts
     from centred
-    where kind = 'all' or (kind <> 'value_band' and not judged_only)
+    where kind = 'all' or (kind <> 'value_band' and scope <> 'verdicts')
     window by_price as (partition by run_id, regime, split_no, subgroup_no order by price)
 ),
 

@@ -1,11 +1,11 @@
 -- One row per split, subgroup and statistic, with its interval at the profile's confidence, and
 -- the wider one that a subgroup's verdict uses (Bonferroni, over the median and COD of each).
-create macro ratio_statistics(judged_only, trimmed) as table
+create macro ratio_statistics(scope, trimmed) as table
 with moments as (
     select
         *,
         count(*) over (partition by run_id, regime, split_no) - 1 as n_subgroups
-    from ratio_moments(judged_only, trimmed)
+    from ratio_moments(scope, trimmed)
 ),
 
 tails as (

@@ -1,12 +1,12 @@
 -- The untrimmed ratio statistics against the run's profile. Only one split of a run is judged,
 -- and subgroups only on their median and COD.
-create macro ratio_verdicts(judged_only) as table
+create macro ratio_verdicts(scope) as table
 with measured as (
     select
         *,
         max(value) filter (where subgroup_no = 0)
             over (partition by run_id, regime, split_no, statistic) as whole_value
-    from ratio_statistics(judged_only, false)
+    from ratio_statistics(scope, false)
 ),
 
 ranged as (

@@ -5,7 +5,7 @@ with levels as (
     select
         level,
         normal_quantile((1 + level) / 2) as z
-    from (select unnest(list_append(range(5, 100, 5), 99)) / 100 as level)
+    from (select unnest(list_append(range(5, 100, 5), 99)) / 100 as level) as steps
 ),
 
 sorted as (

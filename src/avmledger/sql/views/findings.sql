@@ -45,7 +45,7 @@ select
     verdict,
     kind,
     subgroup_no
-from ratio_verdicts(true)
+from ratio_verdicts('verdicts')
 where verdict is not null
 union all by name
 select

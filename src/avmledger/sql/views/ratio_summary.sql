@@ -6,7 +6,7 @@ with unadjusted as (
         run_id,
         statistic,
         value
-    from ratio_statistics(false, false)
+    from ratio_statistics('all', false)
     where regime = 'unadjusted' and subgroup_no = 0
 )
 
@@ -24,8 +24,8 @@ select
     unadjusted.value as unadjusted_value,
     study.note,
     study.n_sales - trimmed.n_sales as n_outliers
-from ratio_verdicts(true) as study
-inner join ratio_statistics(true, true) as trimmed
+from ratio_verdicts('verdicts') as study
+inner join ratio_statistics('verdicts', true) as trimmed
     on study.run_id = trimmed.run_id and study.statistic = trimmed.statistic
 left join unadjusted on study.run_id = unadjusted.run_id and study.statistic = unadjusted.statistic
 where study.subgroup_no = 0 and trimmed.subgroup_no = 0;

@@ -7,10 +7,7 @@ with timed as (
         count(*) as n_sales,
         count(valued_on - sold_on) as n_dated,
         avg((valued_on > sold_on)::double) as share_after_sale,
-        -- With no valuation date, the middle of the sales is the kindest guess.
-        coalesce(
-            quantile_cont(abs(valued_on - sold_on), 0.9), (max(sold_on) - min(sold_on)) / 2
-        ) / 30.4375 as months_apart
+        quantile_cont(abs(valued_on - sold_on), 0.9) / 30.4375 as months_apart
     from claims
     where valuation is not null
     group by run_id
@@ -29,7 +26,7 @@ select
         end,
         case
             when run.is_time_adjusted then 'holds'
-            when timed.n_dated > 0 and timed.months_apart <= run.max_window_months then 'holds'
+            when timed.months_apart <= run.max_window_months then 'holds'
             else 'unclear'
         end
     ]) as verdict
