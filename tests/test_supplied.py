@@ -40,6 +40,16 @@ def test_an_honest_vendor_is_not_accused(ledger):
     assert ledger.check()
 
 
+def test_a_vendor_does_not_answer_for_the_recalibrated_intervals(ledger):
+    sales = vendor_sales(3000)
+    sales["fsd"] = np.where(sales.district == "North", 0.16, 0.07)
+    sales["price"] = sales.value * np.random.default_rng(4).normal(1, sales.fsd)
+    ledger.run(sales, valuation="value", fsd="fsd", group="district", splits=3, **ROLES)
+    assert ledger.check()
+    assert ledger.runs().n_fails.item() == 0
+    assert not ledger.check(regime="random")
+
+
 def test_missing_and_crossed_figures_are_counted(cli, ledger, tmp_path):
     sales = with_ranges(vendor_sales(200), 0.2)
     sales.loc[:9, "value"] = [0] * 5 + [np.nan] * 5

@@ -6,10 +6,19 @@ from avmledger.errors import AvmledgerError, InputError, LedgerError
 from avmledger.version import VERSION
 
 if TYPE_CHECKING:
-    from avmledger.api import Ledger, Run, run
+    from avmledger.api import Comparison, Ledger, Run, compare, run
 
 __version__ = VERSION
-__all__ = ["AvmledgerError", "InputError", "Ledger", "LedgerError", "Run", "run"]
+__all__ = [
+    "AvmledgerError",
+    "Comparison",
+    "InputError",
+    "Ledger",
+    "LedgerError",
+    "Run",
+    "compare",
+    "run",
+]
 
 
 def __getattr__(name: str) -> Any:

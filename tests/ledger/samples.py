@@ -38,6 +38,12 @@ def write_everything(ledger):
     joined = {"join": areas, "on": "district", "group": "share", "calibrate_by": "district"}
     ledger.run(vendor, splits=1, **claims, **joined, **ROLES)
     areas.unlink()
+    later = made_up_sales(30, seed=1).assign(sold="2023-02-01")
+    ledger.value(later, run=2, date="2023-01-01")
+    ledger.settle(later)
+    ledger.value(run=2, recalibrate=True)
+    grid = {"knn": {"n_neighbors": [3, 5]}}
+    avmledger.compare(sales, ledger=ledger, model=["ols", "knn"], grid=grid, jobs=1, **ROLES)
     ledger.signoff(1, decision="approve", reviewer="Model risk", note="Für alle.")
 
 

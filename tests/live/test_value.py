@@ -135,9 +135,8 @@ def test_no_sale_that_tuned_a_model_calibrates_it(ledger, later_sales):
     )
     held_out = ledger.sql("select sale_no from cv_folds where role = 'test' order by 1")
     assert calibrating["sale_no"].tolist() == held_out["sale_no"].tolist()
-    ledger.run(past, **ROLES, tuned=1, model="knn", method="cv-plus", splits=1)
     with pytest.raises(InputError, match="cv-plus"):
-        ledger.value(unsold(later_sales()))
+        ledger.run(past, **ROLES, tuned=1, model="knn", method="cv-plus", splits=1)
 
 
 def test_supplied_figures_are_rescaled_and_given_calibrated_intervals(ledger):

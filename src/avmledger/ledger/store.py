@@ -64,11 +64,9 @@ class LedgerFile:
             )
 
     @contextmanager
-    def read(
-        self, *, wait: bool = True, allowed: Path | None = None, **settings: str | int
-    ) -> Iterator[Reader]:
+    def read(self, *, allowed: Path | None = None, **settings: str | int) -> Iterator[Reader]:
         """`allowed` is a file or folder that queries may write; `settings` are DuckDB's."""
-        seconds = _wait_seconds(READ_WAIT_SECONDS) if wait else 0
+        seconds = _wait_seconds(READ_WAIT_SECONDS)
         with self._open("read", seconds, allowed, settings) as connection:
             yield Reader(connection, self.path)
 
@@ -110,13 +108,6 @@ class LedgerFile:
         self._started = [starter.submit(connect, **_WRITE_SETTINGS)]
         starter.shutdown(wait=False)
         return held
-
-    @contextmanager
-    def creating(self) -> Iterator[None]:
-        self.check_recordable()
-        if not self.exists():
-            self._create()
-        yield
 
     @contextmanager
     def _open(

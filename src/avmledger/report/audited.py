@@ -74,7 +74,7 @@ class Audited:
             select
                 topic, statistic, regime, kind, f.dimension, f.subgroup, f.n_sales, f.estimate,
                 f.ci_low, f.ci_high, f.verdict, t.above_rate, t.below_rate, t.mean_width,
-                subgroup_no
+                subgroup_no, is_binding
             from findings as f
             left join (select *, 'coverage' as topic from coverage_tests) as t
                 using (run_id, topic, regime, kind, subgroup_no)

@@ -72,6 +72,8 @@ def finding_text(finding: Row) -> str:
     if statistic == "valued_after_sale" and estimate is None:
         return "not shown to be blind: the valuations or the sales have no dates"
     if statistic == "alarm":
+        if estimate is None:
+            return "no issued interval has been settled yet"
         return f"{percent(estimate)} of settled sales covered"
     if statistic == "run_age_months":
         return f"intervals were issued {estimate:.0f} months after the run's latest sale"

@@ -43,6 +43,8 @@ def check(
         run_id = reader.run_id(run_id)
         found = findings(reader, run_id)
         level = reader.value("select level from runs where run_id = ?", [run_id])
+    if not regimes:
+        found = [finding for finding in found if finding["is_binding"]]
     for name, wanted in (("topic", topics), ("regime", regimes)):
         present = sorted({finding[name] for finding in found})
         for value in set(wanted) - set(present):
@@ -73,6 +75,6 @@ def sign_off(
             Part.of_rows("stored_signed_findings", [{k: f[k] for k in _SIGNED} for f in found]),
         ]
         checkpoint = writer.append("signoff", stamp(parts, run_id=run_id))
-    n_fails = sum(finding["verdict"] == "fails" for finding in found)
+    n_fails = sum(f["verdict"] == "fails" and f["is_binding"] for f in found)
     counts = {"n_findings": len(found), "n_fails": n_fails}
     return {"run_id": run_id, **signoff, **counts, "checkpoint": checkpoint}

@@ -171,6 +171,8 @@ def _recipe(options: RunOptions, tuning: Tuning | None) -> Recipe:
     model = SUPPLIED if options.valuation else options.model[0]
     if model == SUPPLIED and not options.valuation:
         raise InputError("To audit supplied figures, name their column with --valuation.")
+    if tuning and options.method[0] == "cv-plus":
+        raise InputError("cv-plus would calibrate on the sales that tuned the model: use another.")
     return Recipe(
         model=resolve_model(model) if isinstance(model, str) else model,
         params=tuning.params if tuning else {},

@@ -28,7 +28,8 @@ def check_writable(ledger: LedgerFile, path: Path, *inputs: Any) -> None:
     if path.is_file() and ledger.exists():
         with ledger.read() as reader:
             audited = reader.execute(
-                "select unnest([sha256, options ->> 'join_sha256']) from stored_datasets"
+                "select unnest([sha256, options ->> 'join_sha256']) from stored_datasets "
+                "union select sha256 from stored_live_files"
             )
             hashes = {found for (found,) in audited.fetchall()}
         check_output(path, ledger.path, input_hashes=hashes)

@@ -15,7 +15,7 @@ from avmledger.workflows.live.revalue import issued_properties
 from avmledger.workflows.live.split import fit_and_value, recorded_split_no
 from avmledger.workflows.plan import Audit, plan_audits
 from avmledger.workflows.run_record import recorded_options
-from avmledger.workflows.run_rows import audited_splits
+from avmledger.workflows.run_rows import ORDERS, audited_splits
 from avmledger.workflows.split_rows import Columns, Tables, joined
 from avmledger.workflows.workers import Workers
 
@@ -44,9 +44,10 @@ def first_difference(reader: Reader, run_id: int, tables: Tables) -> tuple[str, 
     """The first table whose recorded rows are not these refitted ones, and how they differ."""
     split_nos = tables["stored_splits"]["split_no"]
     for table, refitted in tables.items():
+        order = f" order by {', '.join(ORDERS[table])}" if table in ORDERS else ""
         stored = reader.arrays(
             f"select {', '.join(refitted)} from {table} where run_id = {run_id} "
-            f"and split_no between {split_nos[0]} and {split_nos[-1]}"
+            f"and split_no between {split_nos[0]} and {split_nos[-1]}{order}"
         )
         if difference := _difference(stored, refitted):
             return table, difference

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from avmledger.audit.methods import log_scale
+from avmledger.audit.methods import is_light, log_scale
 from avmledger.audit.models import MODEL_NAMES, SUPPLIED
 from avmledger.audit.problem import Split
 from avmledger.ledger.digest import canonical_json
@@ -49,7 +49,7 @@ def run_record(audit: Audit) -> dict[str, Any]:
         "holds_up_to": round(alpha + profile["hold_margin"], 10),
         **{name: profile[name] for name in tolerances},
         "settings": canonical_json(settings),
-        "environment": canonical_json(environment(recipe.model, recipe.method)),
+        "environment": canonical_json(environment(is_light(recipe))),
     }
 
 
@@ -71,7 +71,7 @@ def recorded_options(run: dict[str, Any], own_model: Any = None) -> RunOptions:
     return RunOptions.given(options)
 
 
-def environment(model: Any = None, method: str | None = None) -> dict[str, str]:
+def environment(is_numpy_alone: bool = False) -> dict[str, str]:
     versions = {
         "avmledger": VERSION,
         "python": platform.python_version(),
@@ -79,7 +79,7 @@ def environment(model: Any = None, method: str | None = None) -> dict[str, str]:
         "numpy": np.__version__,
         "duckdb": duckdb.__version__,
     }
-    if model not in ("ols", SUPPLIED) or method not in ("absolute", "log", "cv-plus"):
+    if not is_numpy_alone:
         from importlib.metadata import version
 
         versions |= {name: version(name) for name in ("scikit-learn", "scipy")}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Floats
-from avmledger.audit.models import SUPPLIED
+from avmledger.audit.methods import is_light
 from avmledger.audit.problem import TEST, Split
 from avmledger.audit.segments import Attribute, find_segments
 from avmledger.ledger.part import Part, Staging
@@ -56,16 +56,15 @@ class _SaleTally:
 
 def audited_splits(audit: Audit, workers: Workers) -> Iterator[tuple[str, Tables]]:
     """The rows of every split, in order, a batch at a time. A batch keeps to one regime."""
-    recipe = audit.problem.recipe
-    is_light = recipe.model in ("ols", SUPPLIED) and recipe.method in ("absolute", "log", "cv-plus")
-    size = max(1, _ROWS_IN_A_JOB // len(audit.sales)) if is_light and not workers.client else 1
+    light = is_light(audit.problem.recipe)
+    size = max(1, _ROWS_IN_A_JOB // len(audit.sales)) if light and not workers.client else 1
     regimes, jobs = [], []
     for regime, found in groupby(enumerate(audit.splits), lambda pair: _regime(pair[1])):
         numbered = list(found)
         for start in range(0, len(numbered), size):
             regimes.append(regime)
             jobs.append(numbered[start : start + size])
-    yield from zip(regimes, workers.map(audit_splits, audit.problem, jobs, is_light), strict=True)
+    yield from zip(regimes, workers.map(audit_splits, audit.problem, jobs, light), strict=True)
     yield from _claimed_splits(audit)
 
 

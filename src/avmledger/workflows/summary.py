@@ -17,7 +17,7 @@ RUNS_QUERY = """
             count(*) filter (where verdict = 'fails') as n_fails,
             count(*) filter (where verdict = 'unclear') as n_unclear,
             count(*) filter (where verdict = 'holds') as n_holds
-        from findings group by run_id
+        from findings where is_binding group by run_id
     ),
     decisions as (
         select run_id, arg_max(decision, entry_no) as signoff from signoffs group by run_id

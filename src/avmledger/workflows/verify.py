@@ -49,7 +49,9 @@ def verify(ledger: LedgerFile, checkpoints: Sequence[str] = ()) -> Verification:
     return verification
 
 
-def check_seals(reader: Reader, checkpoints: Sequence[str] = (), tables: Set[str] | None = None) -> Verification:
+def check_seals(
+    reader: Reader, checkpoints: Sequence[str] = (), tables: Set[str] | None = None
+) -> Verification:
     """The chain and the digests: whether the rows are the ones that were recorded."""
     entries = reader.rows("select * from ledger.stored_entries order by entry_no")
     problems = list(check_chain(entries))
@@ -80,6 +82,7 @@ def add_replay(
 
     with ledger.read() as reader:
         runs = reader.rows("select * from runs order by run_id")
+        comparisons = reader.rows("select comparison_id from stored_comparisons order by 1")
     own_models = {model_name(model): model for model in models}
     n_replayed = 0
     with workers(jobs, None) as pool:
@@ -93,7 +96,13 @@ def add_replay(
             problems = list(replay.replay(ledger, run, own_models.get(run["model"]), pool))
             verification.problems += problems
             n_replayed += not problems
+        for comparison in comparisons:
+            from avmledger.workflows.compare_replay import replay_comparison
+
+            problems = list(replay_comparison(ledger, comparison["comparison_id"], pool))
+            verification.problems += problems
+            n_replayed += not problems
     verification.notes.append(
-        f"A refit matches {n_replayed} of {len(runs)} runs, to within {replay.TOLERANCE:g} of each "
-        "column's typical size."
+        f"A refit matches {n_replayed} of {len(runs) + len(comparisons)} runs and comparisons, "
+        f"to within {replay.TOLERANCE:g} of their figures' size."
     )

@@ -24,6 +24,11 @@ def log_scale(method: str) -> bool:
     return load_method(method).LOG_SCALE
 
 
+def is_light(recipe: Recipe) -> bool:
+    """Whether the recipe is plain NumPy: quick, and with no need of scikit-learn."""
+    return recipe.model in ("ols", SUPPLIED) and recipe.method in ("absolute", "log", "cv-plus")
+
+
 def check_recipe(recipe: Recipe, by_column: bool = False) -> None:
     """Refuse a recipe that cannot work. `by_column` says that a column groups the calibration."""
     load_method(recipe.method)

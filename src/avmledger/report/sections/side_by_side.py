@@ -32,7 +32,7 @@ def _table(audits: Sequence[Audited]) -> Figure:
         with verdicts as (
             select run_id, count(*) filter (where verdict = 'fails') as n_fails,
                 case when n_fails > 0 then 'fails' else max(verdict) end as verdict
-            from findings group by run_id
+            from findings where is_binding group by run_id
         ),
         tests as (
             select run_id, max(coverage) filter (where kind = 'all') as coverage,

@@ -35,7 +35,7 @@ class Summary:
 
 
 def summarise(audit: Audited) -> Summary:
-    counts = Counter(finding["verdict"] for finding in audit.findings.rows)
+    counts = Counter(finding["verdict"] for finding in audit.found(is_binding=True))
     verdict = "fails" if counts["fails"] else "unclear" if counts["unclear"] else "holds"
     points = _most_important(audit)
     return Summary(
@@ -68,11 +68,7 @@ def _most_important(audit: Audited) -> list[Point]:
 
 
 def _ruling(audit: Audited, counts: Counter[str]) -> str:
-    failures = [
-        finding
-        for finding in audit.found(verdict="fails")
-        if finding["topic"] == "ratio" or not audit.is_recalibrated(finding["regime"])
-    ]
+    failures = audit.found(verdict="fails", is_binding=True)
     topics = {failure["topic"] for failure in failures}
     if "timing" in topics:
         return "Some valuations were not made blind, so the audit cannot vouch for them."
@@ -89,7 +85,7 @@ def _ruling(audit: Audited, counts: Counter[str]) -> str:
     if faults:
         opening = "" if audit.is_valuation_alone else "no test of coverage fails, but "
         return capital(f"{opening}{listed(faults)}.")
-    if counts["fails"]:
+    if audit.found(verdict="fails"):
         return "The supplied figures fail no check, but intervals calibrated around them do."
     if counts["unclear"]:
         return "No check fails, but the evidence does not settle them all."

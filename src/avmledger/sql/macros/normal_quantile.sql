@@ -1,17 +1,26 @@
--- The standard normal quantile for p of at least a half, by Newton's method on the series for
--- the distribution function. The start is within 0.003, so four steps reach full precision.
+-- The standard normal quantile for p from a half to 1 − 1e-11, by Wichura's rational
+-- approximations (1988, algorithm AS 241), which are good to 16 digits.
 create macro normal_quantile(p) as
-list_reduce(
-    list_resize(
-        [
-            sqrt(-2 * ln(1 - p)) - (2.30753 + 0.27061 * sqrt(-2 * ln(1 - p)))
-            / (1 + 0.99229 * sqrt(-2 * ln(1 - p)) - 0.08962 * ln(1 - p))
-        ], 5, 0
-    ),
-    lambda z, unused: z + (p - 0.5) * sqrt(2 * pi()) * exp(z * z / 2) - list_sum(
-        list_transform(
-            range(100),
-            lambda i: pow(z, 2 * i + 1) * exp(i * ln(2) + lgamma(i + 1) - lgamma(2 * i + 2))
-        )
-    )
-);
+case
+    when p <= 0.925
+        then
+            (p - 0.5) * polynomial(0.180625 - pow(p - 0.5, 2), [
+                3.3871328727963665e0, 133.14166789178438e0, 1971.5909503065513e0,
+                13731.69376550946e0, 45921.95393154987e0, 67265.7709270087e0,
+                33430.57558358813e0, 2509.0809287301227e0
+            ]) / polynomial(0.180625 - pow(p - 0.5, 2), [
+                1.0e0, 42.31333070160091e0, 687.1870074920579e0,
+                5394.196021424751e0, 21213.794301586597e0, 39307.89580009271e0,
+                28729.085735721943e0, 5226.495278852854e0
+            ])
+    else
+        polynomial(sqrt(-ln(1 - p)) - 1.6, [
+            1.4234371107496835e0, 4.630337846156546e0, 5.769497221460691e0,
+            3.6478483247632045e0, 1.2704582524523684e0, 0.2417807251774506e0,
+            0.022723844989269184e0, 0.0007745450142783414e0
+        ]) / polynomial(sqrt(-ln(1 - p)) - 1.6, [
+            1.0e0, 2.053191626637759e0, 1.6763848301838038e0,
+            0.6897673349851e0, 0.14810397642748008e0, 0.015198666563616457e0,
+            0.0005475938084995345e0, 1.0507500716444169e-09
+        ])
+end;

@@ -1,61 +1,64 @@
--- Each sale's ratio beside its group's median. `scope` is all, split (only the split that verdicts
--- come from) or verdicts (there, only what they need). `trimmed` first drops ratios over 3
--- interquartile ranges beyond their group's quartiles.
+-- Each sale's ratio beside its group's median. `trimmed` first drops ratios over 3 interquartile
+-- ranges beyond their group's quartiles. A narrower `scope` spares work:
+--   all         every split and subgroup
+--   split       the split that verdicts come from
+--   verdicts    that split, and only the statistics that get a verdict
+--   whole       that split, without subgroups
+--   unadjusted  prices before a time adjustment, without subgroups
 create macro ratio_centres(scope, trimmed) as table
-with ratios as (
+-- One list a group keeps this a single chain of steps, which a query's filters can reach through.
+with grouped as (
     select
         placed.run_id,
         placed.regime,
         placed.split_no,
         placed.subgroup_no,
         placed.kind,
-        placed.price,
-        placed.valuation,
-        placed.valuation / placed.price as ratio
+        list({ 'price': placed.price, 'valuation': placed.valuation }) as sales,
+        quantile_cont(placed.valuation / placed.price, [0.25, 0.75]) filter (where trimmed) as q
     from subgroup_sales as placed
     inner join stored_ratio_settings as setting on placed.run_id = setting.run_id
-    where placed.valuation > 0 and (scope = 'all' or placed.split_no = setting.split_no)
+    where
+        placed.valuation > 0
+        and (scope in ('all', 'unadjusted') or placed.split_no = setting.split_no)
+        and (scope <> 'unadjusted' or placed.regime = 'unadjusted')
+        and (scope not in ('whole', 'unadjusted') or placed.subgroup_no = 0)
+    group by placed.run_id, placed.regime, placed.split_no, placed.subgroup_no, placed.kind
 ),
 
-fences as (
+kept as (
     select
         run_id,
         regime,
         split_no,
         subgroup_no,
-        quantile_cont(ratio, [0.25, 0.75]) as quartiles
-    from ratios
-    where trimmed
-    group by run_id, regime, split_no, subgroup_no
-),
-
-kept as (
-    select ratios.*
-    from ratios
-    left join fences using (run_id, regime, split_no, subgroup_no)
-    where
-        not trimmed
-        or ratios.ratio between
-        fences.quartiles[1] - 3 * (fences.quartiles[2] - fences.quartiles[1])
-        and fences.quartiles[2] + 3 * (fences.quartiles[2] - fences.quartiles[1])
+        kind,
+        list_filter(
+            sales,
+            lambda s: not trimmed
+            or s.valuation / s.price between q[1] - 3 * (q[2] - q[1]) and q[2] + 3 * (q[2] - q[1])
+        ) as inside
+    from grouped
 ),
 
 centres as (
     select
-        run_id,
-        regime,
-        split_no,
-        subgroup_no,
-        count(*) as n,
-        median(ratio) as centre
+        * exclude (inside),
+        len(inside) as n,
+        list_median(list_transform(inside, lambda s: s.valuation / s.price)) as centre,
+        inside
     from kept
-    group by run_id, regime, split_no, subgroup_no
+),
+
+spread_out as (
+    select
+        * exclude (inside),
+        unnest(inside, recursive := true)
+    from centres
 )
 
 select
-    kept.*,
-    centres.n,
-    centres.centre,
-    (kept.price + kept.valuation / centres.centre) / 2 as worth
-from kept
-inner join centres using (run_id, regime, split_no, subgroup_no);
+    *,
+    valuation / price as ratio,
+    (price + valuation / centre) / 2 as worth
+from spread_out;

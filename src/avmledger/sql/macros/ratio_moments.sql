@@ -32,51 +32,69 @@ moments as (
     group by run_id, regime, split_no, subgroup_no, kind, n, centre
 ),
 
-ranked as (
-    select
-        *,
-        rank() over by_price + count(*) over by_price as twice_price_rank,
-        row_number() over (
-            partition by run_id, regime, split_no, subgroup_no order by worth, ratio
-        ) as worth_rank,
-        case when n > 500 then 10 when n > 50 then 4 when n >= 20 then 2 end as n_parts
-    from centred
+spanning as not materialized (
+    select * from centred
     where kind = 'all' or (kind <> 'value_band' and scope <> 'verdicts')
-    window by_price as (partition by run_id, regime, split_no, subgroup_no order by price)
 ),
 
-ends as (
-    select
-        *,
-        worth_rank <= (n - 1) // n_parts + 1 as is_bottom,
-        worth_rank > (n_parts - 1) * (n - 1) // n_parts + 1 as is_top
-    from ranked
-),
-
-vertical as (
+by_price as (
     select
         run_id,
         regime,
         split_no,
         subgroup_no,
-        sum((twice_price_rank - n - 1) * valuation) / sum(valuation)
-        / (sum((twice_price_rank - n - 1) * price) / sum(price)) as mki,
-        median(ratio) filter (where is_top) as top_median,
-        median(ratio) filter (where is_bottom) as bottom_median,
-        var_samp(ln(ratio)) filter (where is_top) / count(*) filter (where is_top) as top_var,
-        var_samp(ln(ratio)) filter (where is_bottom)
-        / count(*) filter (where is_bottom) as bottom_var
-    from ends
+        price * count(*) as price_sum,
+        sum(valuation) as valuation_sum,
+        -- Twice the mean rank of the sales at this price, less n + 1.
+        2 * sum(count(*)) over (partition by run_id, regime, split_no, subgroup_no order by price)
+        - count(*) - n as lean
+    from spanning
+    group by run_id, regime, split_no, subgroup_no, n, price
+),
+
+concentration as (
+    select
+        run_id,
+        regime,
+        split_no,
+        subgroup_no,
+        sum(lean::double * valuation_sum) / sum(valuation_sum)
+        / (sum(lean::double * price_sum) / sum(price_sum)) as mki
+    from by_price
     group by run_id, regime, split_no, subgroup_no
+),
+
+by_worth as (
+    select
+        run_id,
+        regime,
+        split_no,
+        subgroup_no,
+        n,
+        case when n > 500 then 10 when n > 50 then 4 when n >= 20 then 2 end as n_parts,
+        -- The second key keeps ties from depending on row order.
+        list(ratio order by worth, ratio) as ratios
+    from spanning
+    group by run_id, regime, split_no, subgroup_no, n
+),
+
+ends as (
+    select
+        run_id,
+        regime,
+        split_no,
+        subgroup_no,
+        list_slice(ratios, 1, (n - 1) // n_parts + 1) as cheapest,
+        list_slice(ratios, (n_parts - 1) * (n - 1) // n_parts + 2, n) as dearest
+    from by_worth
 )
 
 select
     moments.*,
-    vertical.mki,
-    100 * (vertical.top_median - vertical.bottom_median) / moments.centre as vei,
-    100 / moments.centre * sqrt(
-        pi() / 2 * pow(vertical.top_median, 2) * vertical.top_var
-        + pi() / 2 * pow(vertical.bottom_median, 2) * vertical.bottom_var
-    ) as vei_se
+    concentration.mki,
+    100 * (list_median(ends.dearest) - list_median(ends.cheapest)) / moments.centre as vei,
+    100 * sqrt(median_variance(ends.dearest) + median_variance(ends.cheapest)) / moments.centre
+        as vei_se
 from moments
-left join vertical using (run_id, regime, split_no, subgroup_no);
+left join concentration using (run_id, regime, split_no, subgroup_no)
+left join ends using (run_id, regime, split_no, subgroup_no);

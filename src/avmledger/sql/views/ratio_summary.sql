@@ -6,8 +6,7 @@ with unadjusted as (
         run_id,
         statistic,
         value
-    from ratio_statistics('all', false)
-    where regime = 'unadjusted' and subgroup_no = 0
+    from ratio_statistics('unadjusted', false)
 )
 
 select
@@ -20,12 +19,9 @@ select
     study.verdict,
     study.range_low,
     study.range_high,
-    trimmed.value as trimmed_value,
+    study.trimmed_value,
     unadjusted.value as unadjusted_value,
     study.note,
-    study.n_sales - trimmed.n_sales as n_outliers
-from ratio_verdicts('verdicts') as study
-inner join ratio_statistics('verdicts', true) as trimmed
-    on study.run_id = trimmed.run_id and study.statistic = trimmed.statistic
-left join unadjusted on study.run_id = unadjusted.run_id and study.statistic = unadjusted.statistic
-where study.subgroup_no = 0 and trimmed.subgroup_no = 0;
+    study.n_outliers
+from ratio_table('whole') as study
+left join unadjusted on study.run_id = unadjusted.run_id and study.statistic = unadjusted.statistic;

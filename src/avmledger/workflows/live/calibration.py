@@ -100,7 +100,7 @@ def renewed(
     scored = {name: sales[name] for name in ("settlement_no", "valuation_no")} | {"score": scores}
     original = reader.arrays(
         "select sale_no, valuation, group_no from calibration_scores "
-        f"where run_id = {run_id} and split_no = {current.split_no}"
+        f"where run_id = {run_id} and split_no = {current.split_no} order by sale_no"
     )
     mixes = _mixes(run, subgroups, len(q), *original.values())
     parts = [

@@ -74,11 +74,6 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
     if given not in (None, name):
         raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
     audit = planned(ledger, record, own_model)
-    if audit.problem.held_out is not None and record["method"] == "cv-plus":
-        raise InputError(
-            f"Run {record['run_id']} is tuned, and cv-plus would calibrate on the sales that "
-            "tuned it: audit it with another --method."
-        )
     return LiveRun(record, audit, split_of(audit))
 
 

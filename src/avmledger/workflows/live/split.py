@@ -3,6 +3,7 @@
 import numpy as np
 
 from avmledger.audit.fitting import Calibrated, calibrate
+from avmledger.audit.methods import is_light
 from avmledger.audit.models import SUPPLIED
 from avmledger.audit.problem import CALIBRATION, TRAIN, Properties, Split
 from avmledger.audit.results import Intervals
@@ -32,10 +33,8 @@ def split_of(audit: Audit) -> Split:
 
 def fit_and_value(audit: Audit, properties: Properties) -> tuple[Calibrated, Tables, Intervals]:
     """The calibrated model, the split's rows less their split_no, and the properties' intervals."""
-    recipe = audit.problem.recipe
-    is_light = recipe.model in ("ols", SUPPLIED) and recipe.method in (*PLAIN_METHODS, "cv-plus")
     # Through a worker, so that the fit runs on one thread and gives the same digits each time.
-    [fitted] = Workers(1).map(_fit_and_value, audit, [properties], is_light)
+    [fitted] = Workers(1).map(_fit_and_value, audit, [properties], is_light(audit.problem.recipe))
     return fitted
 
 
