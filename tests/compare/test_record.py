@@ -7,9 +7,11 @@ import duckdb
 import pytest
 from ledger.samples import reseal
 from support import ROLE_OPTIONS, ROLES, strict_json
+from typer.testing import CliRunner
 
 from avmledger import InputError
 from avmledger.api.comparison import compare
+from avmledger.cli import app
 from avmledger.workflows.compare_replay import replay_comparison
 from avmledger.workflows.workers import Workers
 
@@ -139,18 +141,25 @@ def test_the_report_keeps_its_bytes_as_the_ledger_grows_and_shows_an_edit(copy, 
     assert "0.999" in copy.verify(report=path).problems[0].detail
 
 
-def test_the_command_prints_a_run_command_that_works(cli, market, tmp_path):
+def in_process(*words):
+    done = CliRunner().invoke(app, words)
+    assert done.exit_code == 0, done.output
+    return done
+
+
+def test_the_command_prints_a_run_command_that_works(cli, market, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     market.to_csv(tmp_path / "our sales.csv", index=False)
     (tmp_path / "grid.toml").write_text("[knn]\nn_neighbors = [3, 500]")
     words = ["compare", "our sales.csv", *ROLE_OPTIONS, "--where", "area > 65", "--jobs", "1"]
     words += ["--model", "ols", "--model", "knn", "--grid", "grid.toml", "--ledger", "my.duckdb"]
-    assert "3 candidates would be scored" in cli(*words, "--dry-run").stdout
+    assert "3 candidates would be scored" in in_process(*words, "--dry-run").stdout
     assert not (tmp_path / "my.duckdb").exists()
     shown = cli(*words, "--report", "report.html").stdout
     assert "Not scored: knn, n_neighbors=500." in shown
-    summary = strict_json(cli(*words, "--json"))
+    summary = strict_json(in_process(*words, "--json"))
     assert not summary["is_new"]
     assert summary["conclusion"][0] in (tmp_path / "report.html").read_text("utf-8")
     assert shown.splitlines()[-1].strip() == summary["next_command"]
-    run = strict_json(cli(*shlex.split(summary["next_command"])[1:], "--json"))
+    run = strict_json(in_process(*shlex.split(summary["next_command"])[1:], "--json"))
     assert (run["model"], run["settings"]["tuned"]) == (summary["models"][0]["model"], 1)

@@ -74,9 +74,9 @@ def ruling(models: Sequence[Row], pairs: Sequence[Row]) -> str:
         return f"Only {winner} was tuned, so there is nothing to compare it with."
     if is_decided(models, pairs):
         others = "every other model" if len(models) > 2 else models[1]["model"]
-        return f"In validation {winner} scores highest, and is significantly better than {others}."
+        return f"In validation, {winner} scores highest, and is significantly better than {others}."
     unbeaten = listed(_rivals(pairs, is_beaten=False)).replace(" and ", " or ")
-    return f"In validation {winner} scores highest, but is not shown to be better than {unbeaten}."
+    return f"In validation, {winner} scores highest, but is not shown to be better than {unbeaten}."
 
 
 def findings(comparison: Row, models: Sequence[Row], pairs: Sequence[Row]) -> list[str]:

@@ -52,13 +52,15 @@ def value_job(design: Design, job: Job) -> list[Floats | str]:
     )
     if len(candidates) > 1 and (sharing := SHARING.get(candidates[0].model)):
         # If the shared fit fails, separate ones show which candidates are at fault.
-        with suppress(ValueError, TypeError):
+        with suppress(InputError), explained("The shared fit failed"):
             estimators = [make_estimator(each.model, each.params, SEED) for each in candidates]
             return [checked(values, scored, False) for values in sharing.value(estimators, fold)]
     outcomes: list[Floats | str] = []
+    unfitted = f"It could not be fitted to {counted(len(training), 'sale')}"
     for candidate in candidates:
         try:
-            with explained(f"It could not be fitted to {counted(len(training), 'sale')}"):
+            # A fit that overflows is recorded as a failure, which says more than NumPy's warnings.
+            with explained(unfitted), np.errstate(over="ignore", invalid="ignore"):
                 outcomes.append(checked(_value(candidate, design, job.fold, fold), scored, False))
         except InputError as error:
             outcomes.append(str(error))

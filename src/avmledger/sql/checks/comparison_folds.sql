@@ -42,16 +42,16 @@ judged as (
                 placed.property_id is not null
                 and placed.place <> min(placed.place) over same_property
                 then 'is parted from another sale of its property'
-            when coalesce(n_valuations, 0) <> (placed.place = -1)::integer * n_models
+            when coalesce(valued.n_valuations, 0) <> (placed.place = -1)::integer * models.n_models
                 then format(
                     'is {}, but has {} test valuations',
                     case placed.place when -1 then 'held out' else 'in a fold' end,
-                    coalesce(n_valuations, 0)
+                    coalesce(valued.n_valuations, 0)
                 )
         end as fault
     from placed
-    left join times_valued using (comparison_id, sale_no)
-    left join model_counts using (comparison_id)
+    left join times_valued as valued using (comparison_id, sale_no)
+    left join model_counts as models using (comparison_id)
     window same_property as (partition by comparison_id, placed.property_id)
 )
 

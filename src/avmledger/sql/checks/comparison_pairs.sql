@@ -1,4 +1,4 @@
--- Each pair of models has the corrected t, the p-value and Holm's p-value that its fold scores give.
+-- Each pair of models has the corrected t, p-value and Holm's p-value that its fold scores give.
 with best as (
     select
         comparison_id,

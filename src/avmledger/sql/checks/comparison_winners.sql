@@ -30,7 +30,7 @@ judged as (
             when not agrees(chosen, highest, 1)
                 then format('the best of {} scores {}, but another {}', model, chosen, highest)
             when model_rank <> place or not agrees(greatest(chosen, above), above, 1)
-                then format('{} is ranked {}, which its mean score does not give', model, model_rank)
+                then format('{} is ranked {}, which its mean does not give', model, model_rank)
         end as fault
     from ranked
 )
