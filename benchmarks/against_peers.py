@@ -1,6 +1,6 @@
 """`avmledger run`, recording and sealing every row in a new ledger, against peers that record none.
 
-    python benchmarks/against_peers.py
+python benchmarks/against_peers.py
 """
 
 import json

@@ -1,6 +1,7 @@
 """Every command and the API, at three sizes and on awkward inputs.
 
-    python benchmarks/commands.py [sizes] [inputs] [history] [limits]
+pip install typer
+python benchmarks/commands.py [sizes] [inputs] [history] [limits]
 """
 
 import sys

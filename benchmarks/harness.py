@@ -17,7 +17,8 @@ def write_market(path, n_sales, n_features, *, roles=False, n_categories=0, seed
     """Numeric features and a price. `roles` adds an id, a date and a vendor's value and FSD."""
     generator = np.random.default_rng(seed)
     columns = {
-        f"x{i}": generator.lognormal(3 + i % 4, 0.4, n_sales).round(i % 3) for i in range(n_features)
+        f"x{i}": generator.lognormal(3 + i % 4, 0.4, n_sales).round(i % 3)
+        for i in range(n_features)
     }
     effects = sum(np.log(x) - np.log(x).mean() for x in columns.values()) / np.sqrt(n_features)
     worth = np.exp(12.7 + effects)

@@ -1,6 +1,6 @@
 """The reference protocol with scikit-learn and crepes or MAPIE, recording nothing.
 
-    python benchmarks/peer.py crepes|mapie FILE SPLITS
+python benchmarks/peer.py crepes|mapie FILE SPLITS
 """
 
 import json
@@ -43,7 +43,9 @@ def main(library, path, n_splits):
     conformalise = {"crepes": with_crepes, "mapie": with_mapie}[library]
     figures = []
     for seed in range(int(n_splits)):
-        train, calibration, test = np.split(np.random.default_rng(seed).permutation(len(price)), cuts)
+        train, calibration, test = np.split(
+            np.random.default_rng(seed).permutation(len(price)), cuts
+        )
         model = make_pipeline(StandardScaler(), LinearRegression())
         model.fit(features[train], price[train])
         valuation, bounds = conformalise(

@@ -1,7 +1,7 @@
 """A full ratio study with intervals, against assesspy's statistics with its bootstrap intervals.
 
-    pip install assesspy
-    python benchmarks/ratio_study.py
+pip install assesspy
+python benchmarks/ratio_study.py
 """
 
 import json

@@ -31,7 +31,8 @@ PUBLIC_COLUMNS = {
     "run_summary": "run_id regime metric mean sd min max",
     "subgroup_metrics": "run_id regime dimension subgroup n_sales coverage mean_width mae",
     "findings": "run_id regime topic dimension subgroup n_sales estimate verdict",
-    "ratio_study": "run_id regime split_no dimension subgroup statistic value ci_low ci_high verdict",
+    "ratio_study": "run_id regime split_no dimension subgroup statistic value ci_low ci_high "
+    "verdict",
     "cv_scores": "comparison_id model params is_best fold score",
     "model_comparison": "comparison_id model cv_mean cv_sd test_score",
     "anova": "comparison_id scope f f_critical p_value",

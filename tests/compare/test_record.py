@@ -5,9 +5,9 @@ import shlex
 
 import duckdb
 import pytest
+from click.testing import CliRunner
 from ledger.samples import reseal
 from support import ROLE_OPTIONS, ROLES, strict_json
-from typer.testing import CliRunner
 
 from avmledger import InputError
 from avmledger.api.comparison import compare

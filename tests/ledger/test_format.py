@@ -27,7 +27,9 @@ def test_batches_and_spilling_change_neither_digests_nor_rows(tmp_path):
     for batch in (values[:2], values[2:3], values[3:]):
         part.add({"valuation": batch})
     assert part.digests() == {"valuation": column_digest([1.5, None, 0.0, np.inf, 2.0], "double")}
-    np.testing.assert_array_equal(np.concatenate([b["valuation"].copy() for b in part.batches()]), values)
+    np.testing.assert_array_equal(
+        np.concatenate([b["valuation"].copy() for b in part.batches()]), values
+    )
     assert list(tmp_path.iterdir()) == []
 
 

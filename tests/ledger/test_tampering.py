@@ -54,7 +54,8 @@ def test_any_changed_cell_deleted_row_or_added_row_is_caught(copy, share):
                 edits.append(f'update {name} set "{column}" = {change}')
             writer.connection.execute(f"create temp table kept_{table} as from {name}")
             for sql in edits:
-                row = f"(select rowid from {name} order by 1 offset {chooser.randrange(n_rows)} limit 1)"
+                offset = chooser.randrange(n_rows)
+                row = f"(select rowid from {name} order by 1 offset {offset} limit 1)"
                 writer.connection.execute(f"{sql} where rowid = {row}")
                 problems = check_seals(writer, tables={table}).problems
                 assert table in {problem.table for problem in problems}, sql

@@ -163,7 +163,7 @@ def round_edges(values: Floats, n_bands: int) -> Floats:
     edges = known[np.arange(1, n_bands) * (len(known) - 1) // n_bands]
     span = (edges[-1] - edges[0]) or (known[-1] - known[0])
     digits = 2 - math.floor(math.log10(span))
-    rounded = np.array(sorted({round(edge, digits) for edge in edges.tolist()}))
+    rounded: Floats = np.array(sorted({round(edge, digits) for edge in edges.tolist()}))
     return rounded[(rounded >= known[0]) & (rounded < known[-1])]
 
 

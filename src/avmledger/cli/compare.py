@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from avmledger.cli import options as o
-from avmledger.cli.session import JsonOption, LedgerOption, command_line, print_json, session
+from avmledger.cli.session import command_line, print_json, session
 from avmledger.cli.text import say, table
 from avmledger.wording import NOTHING, counted
 
@@ -19,70 +19,38 @@ _MOST_FAILURES = 5
 _TUNED_SPLITS = 10
 
 
+@click.command()
+@o.data_argument
+@o.roles
+@o.several("--model", "NAME", "ols, tree, forest, knn and mlp (default), boosted or ensemble.")
+@o.one("--grid", "FILE", "A TOML file of the parameter values to try.")
+@o.outcome
+@o.features
+@o.usable_sales
+@o.reading
+@o.workers
+@o.everywhere
 def compare(
-    data: Annotated[
-        str, typer.Argument(metavar="DATA", help="A file of sales, or ames or sindian.")
-    ] = "ames",
-    target: o.Target = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="ols, tree, forest, knn, mlp, boosted or ensemble. Repeatable.  "
-            "[default: the first five]",
-        ),
-    ] = None,
-    grid: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A TOML file of the parameter values to try."),
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write the HTML report.")
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would be fitted, and record nothing.")
-    ] = False,
-    feature: o.Feature = None,
-    ignore: o.Ignore = None,
-    category: o.Category = None,
-    derive: o.Derive = None,
-    where: o.Where = None,
-    join: o.Join = None,
-    on: o.On = None,
-    min_price: o.MinPrice = None,
-    sale_key: o.SaleKey = None,
-    sheet: o.Sheet = None,
-    columns: o.Columns = None,
-    date_format: o.DateFormat = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    data: str, report: Path | None, dry_run: bool, ledger: Path | None, json: bool, **given: Any
 ) -> None:
-    """Tune several models by cross-validation, test whether they differ, and record every score.
+    """Tune and compare models by cross-validation.
 
     \b
       avmledger compare sales.csv --target price --id parcel
       avmledger compare ames --model ols --model boosted --grid grids.toml
     """
-    given = dict(locals())
     with session(ledger, records=True) as store:
         from avmledger.report.comparison_wording import conclusion
         from avmledger.workflows import compare as workflow
         from avmledger.workflows.query import check_writable
 
-        names = [field.name for field in fields(workflow.CompareOptions)]
-        options = workflow.CompareOptions.given({name: given[name] for name in names})
+        options = workflow.CompareOptions.given(given)
         if dry_run:
             planned = workflow.dry_run(data, options)
             print_json(planned) if json else _print_dry_run(planned)
             return
         if report is not None:
-            check_writable(store, report, data, join, grid)
+            check_writable(store, report, data, options.join, options.grid)
         summary = workflow.compare(data, options, store)
         if report is not None:
             from avmledger.report.comparison import write_comparison
@@ -107,10 +75,10 @@ def _reading_words(given: Row) -> list[object]:
 
 
 def _print_dry_run(planned: Row) -> None:
-    from avmledger.cli.summary import _print_dataset
+    from avmledger.cli.summary import print_dataset
     from avmledger.report import comparison_wording as words
 
-    _print_dataset(planned["dataset"])
+    print_dataset(planned["dataset"])
     rows = [(model, words.parameters(grid)) for model, grid in planned["grids"].items()]
     print("\n" + table(("Model", "grid"), rows) + "\n")
     say(
@@ -120,10 +88,10 @@ def _print_dry_run(planned: Row) -> None:
 
 
 def _print_comparison(summary: Row, report: Path | None) -> None:
-    from avmledger.cli.summary import _print_dataset
+    from avmledger.cli.summary import print_dataset
     from avmledger.report import comparison_wording as words
 
-    _print_dataset(summary["dataset"])
+    print_dataset(summary["dataset"])
     state = "" if summary["is_new"] else " is already recorded, so nothing was added"
     say("", f"Comparison {summary['comparison_id']}{state}: {words.protocol(summary)}", "")
     rows = [

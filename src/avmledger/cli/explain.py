@@ -3,30 +3,32 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
-from avmledger.cli.session import JsonOption, LedgerOption, command_line, print_json, session
+from avmledger.cli import options as o
+from avmledger.cli.session import command_line, print_json, session
 from avmledger.cli.text import say, table
 from avmledger.wording import NOTHING, counted, listed, promised
 
 Row = Mapping[str, Any]
 
 
+@click.command()
+@click.argument("property_id", metavar="PROPERTY")
+@o.one("--split", "N", "Walk through its interval in this split.", type=int)
+@o.run_option
+@o.everywhere
 def explain(
-    property_id: Annotated[
-        str,
-        typer.Argument(metavar="PROPERTY", help="Its id, or its sale_no if the run had no --id."),
-    ],
-    split: Annotated[
-        int | None, typer.Option(metavar="N", help="Walk through its interval in this split.")
-    ] = None,
-    run: Annotated[int | None, typer.Option(metavar="N", help="[default: the latest]")] = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    property_id: str, split: int | None, run: int | None, ledger: Path | None, json: bool
 ) -> None:
-    """Show one property's role in each split, or one interval from features to verdict."""
+    """Show one property's history, or one of its intervals.
+
+    With --split, it walks from the features to the verdict.
+    PROPERTY is its id, or its sale_no if the run had no --id.
+    """
     with session(ledger) as store:
         from avmledger.workflows import explain as workflow
 

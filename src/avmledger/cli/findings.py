@@ -1,37 +1,41 @@
 """`avmledger check` and `avmledger signoff`."""
 
+import sys
 from collections import Counter
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from avmledger.cli.session import FAILED, JsonOption, LedgerOption, RunArgument, print_json, session
+from avmledger.cli import options as o
+from avmledger.cli.session import FAILED, print_json, session
 from avmledger.cli.text import say, table
 from avmledger.wording import counted, promised
 
 _MOST_SHOWN = 40
 
 
+@click.command()
+@o.run_argument
+@o.several("--topic", "NAME", "Only coverage, bounds, width, ratio, timing or live.")
+@o.several("--regime", "NAME", "Only this regime.")
+@o.flag("--strict", "Fail on unclear findings too.")
+@o.flag("--all show_all", "List every finding.")
+@o.everywhere
 def check(
-    run: RunArgument = None,
-    topic: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Only coverage, bounds, width, ratio, timing or live."),
-    ] = None,
-    regime: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this regime. Repeatable.")
-    ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on unclear findings too.")] = False,
-    show_all: Annotated[bool, typer.Option("--all", help="List every finding.")] = False,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    run: int | None,
+    topic: tuple[str, ...],
+    regime: tuple[str, ...],
+    strict: bool,
+    show_all: bool,
+    ledger: Path | None,
+    json: bool,
 ) -> None:
     """Print a run's findings, and exit 1 if any fails."""
     with session(ledger) as store:
         from avmledger.report import sentences
         from avmledger.workflows import findings
 
-        result = findings.check(store, run, topic or (), regime or (), strict)
+        result = findings.check(store, run, topic, regime, strict)
         found = result["findings"]
         if json:
             print_json(result)
@@ -64,21 +68,17 @@ def check(
                 f"{counts['unclear']:,} unclear." + rest,
             )
     if not result["passed"]:
-        raise typer.Exit(FAILED)
+        sys.exit(FAILED)
 
 
+@click.command()
+@o.run_argument
+@o.one("--decision", "WORD", "approve, conditional or reject.", required=True)
+@o.one("--reviewer", "NAME", "Who decided.  [default: your login]")
+@o.one("--note", "TEXT", "Reasons or conditions.", default="")
+@o.everywhere
 def signoff(
-    decision: Annotated[
-        str,
-        typer.Option(metavar="WORD", help="approve, conditional or reject.", show_default=False),
-    ],
-    run: RunArgument = None,
-    reviewer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who decided.  [default: your login]")
-    ] = None,
-    note: Annotated[str, typer.Option(metavar="TEXT", help="Reasons or conditions.")] = "",
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    run: int | None, decision: str, reviewer: str | None, note: str, ledger: Path | None, json: bool
 ) -> None:
     """Seal a reviewer's decision, with the findings as they stand."""
     with session(ledger, records=True) as store:

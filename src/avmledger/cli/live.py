@@ -1,69 +1,43 @@
 """`avmledger value`, `settle` and `monitor`."""
 
-from collections.abc import Mapping
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from avmledger.cli import options as o
-from avmledger.cli.session import FAILED, JsonOption, LedgerOption, RunArgument, print_json, session
+from avmledger.cli.session import FAILED, print_json, session
 from avmledger.cli.text import say
 
-_FILE_OPTIONS = (
-    *("target", "id", "date", "valuation", "derive", "where", "join", "on", "min_price"),
-    *("sale_key", "sheet", "columns", "date_format", "decimal", "encoding"),
-)
 
-RunOption = Annotated[int | None, typer.Option(metavar="N", help="[default: the latest]")]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(metavar="SQL", help="Keep only these rows, in place of the run's conditions."),
-]
-
-
+@click.command()
+@click.argument("file", required=False)
+@o.run_option
+@o.one("--date", "COL|DATE", "The date of the valuation.  [default: today]")
+@o.one("-o --output", "FILE", "Write the intervals: CSV or Parquet.", type=o.PATH)
+@o.flag("--recalibrate", "First renew the threshold from settled sales.")
+@o.property_id
+@o.one("--valuation", "COL", "The supplied figures, if they are renamed.")
+@o.one("--model", "NAME", "The run's model, if it is your own code.")
+@o.reading
+@o.everywhere
 def value(
-    file: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="Properties with no price yet.")
-    ] = None,
-    run: RunOption = None,
-    date: Annotated[
-        str | None,
-        typer.Option(metavar="COL|DATE", help="The date of the valuation.  [default: today]"),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write the intervals: CSV or Parquet."),
-    ] = None,
-    recalibrate: Annotated[
-        bool, typer.Option("--recalibrate", help="First renew the threshold from settled sales.")
-    ] = False,
-    id: o.Id = None,
-    valuation: Annotated[
-        str | None, typer.Option(metavar="COL", help="The supplied figures, if they are renamed.")
-    ] = None,
-    model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The run's model, if it is your own code.")
-    ] = None,
-    derive: o.Derive = None,
-    where: Where = None,
-    join: o.Join = None,
-    on: o.On = None,
-    sheet: o.Sheet = None,
-    columns: o.Columns = None,
-    date_format: o.DateFormat = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    file: str | None,
+    run: int | None,
+    output: Path | None,
+    recalibrate: bool,
+    model: str | None,
+    ledger: Path | None,
+    json: bool,
+    **given: Any,
 ) -> None:
-    """Value properties by a run's model, and seal each interval before the sale.
+    """Value properties, and seal each interval before its sale.
 
     \b
       avmledger value listings.csv --run 1 -o intervals.csv
       avmledger value --recalibrate
     """
-    given = _file_options(locals())
     with session(ledger, records=True) as store:
         from avmledger.cli.live_text import MOST_SHOWN, print_valued
         from avmledger.workflows.live import value as workflow
@@ -89,39 +63,25 @@ def value(
         print_valued(summary, as_rows(intervals, MOST_SHOWN), output)
 
 
+@click.command()
+@click.argument("file")
+@o.one("--run", "N", "Whose column names to use.  [default: the latest to value]", type=int)
+@o.one("--max-age", "DAYS", "Score no older interval.  [default: 365]", type=int)
+@o.one("--correct", "REASON", "Let the file change recorded prices.")
+@o.roles
+@o.usable_sales
+@o.reading
+@o.everywhere
 def settle(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Sales: id, date and price.")],
-    run: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Whose column names to use.  [default: the latest to value]"
-        ),
-    ] = None,
-    max_age: Annotated[
-        int | None, typer.Option(metavar="DAYS", help="Score no older interval.  [default: 365]")
-    ] = None,
-    correct: Annotated[
-        str | None, typer.Option(metavar="REASON", help="Let the file change recorded prices.")
-    ] = None,
-    target: o.Target = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    derive: o.Derive = None,
-    where: Where = None,
-    join: o.Join = None,
-    on: o.On = None,
-    min_price: o.MinPrice = None,
-    sale_key: o.SaleKey = None,
-    sheet: o.Sheet = None,
-    columns: o.Columns = None,
-    date_format: o.DateFormat = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    file: str,
+    run: int | None,
+    max_age: int | None,
+    correct: str | None,
+    ledger: Path | None,
+    json: bool,
+    **given: Any,
 ) -> None:
-    """Record sale prices, and score the intervals that were issued for them."""
-    given = _file_options(locals())
+    """Record sale prices, and score their intervals."""
     with session(ledger, records=True) as store:
         from avmledger.cli.live_text import print_settled
         from avmledger.workflows.live import settle as workflow
@@ -134,14 +94,15 @@ def settle(
         print_json(settled) if json else print_settled(settled, ledger)
 
 
+@click.command()
+@o.run_argument
+@click.option("--run", "run_option", type=int, hidden=True)
+@o.flag("--all show_all", "List every subgroup.")
+@o.everywhere
 def monitor(
-    run: RunArgument = None,
-    run_option: Annotated[int | None, typer.Option("--run", hidden=True)] = None,
-    show_all: Annotated[bool, typer.Option("--all", help="List every subgroup.")] = False,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    run: int | None, run_option: int | None, show_all: bool, ledger: Path | None, json: bool
 ) -> None:
-    """Show the coverage of issued intervals by month and subgroup, and exit 1 on an alarm."""
+    """Watch issued intervals, and exit 1 on an alarm."""
     with session(ledger) as store:
         from avmledger.cli.live_text import print_monitor
         from avmledger.workflows.live import monitor as workflow
@@ -150,8 +111,4 @@ def monitor(
             found = workflow.monitor(reader, run_option if run is None else run)
         print_json(found) if json else print_monitor(found, show_all, ledger)
     if found["alarm"]:
-        raise typer.Exit(FAILED)
-
-
-def _file_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: arguments[name] for name in _FILE_OPTIONS if name in arguments}
+        sys.exit(FAILED)

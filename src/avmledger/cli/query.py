@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Any
 
-import typer
+import click
 
-from avmledger.cli.session import JsonOption, LedgerOption, print_json, session
+from avmledger.cli import options as o
+from avmledger.cli.session import print_json, session
 from avmledger.cli.text import say, table
 from avmledger.errors import InputError
 from avmledger.wording import counted, nearest, promised
@@ -18,29 +19,23 @@ FORMATS = ("table", "csv", "json", "parquet")
 _MOST_TABLE_ROWS = 1000
 
 
+@click.command()
+@click.argument("query", required=False)
+@o.one("-f --file", "FILE", "Read the query from a file.", type=o.PATH)
+@o.one("--format form", "NAME", "table, csv, json or parquet.  [default: by -o, or table]")
+@o.one("-o --output", "FILE", "Write the result here.", type=o.PATH)
+@o.everywhere
 def sql(
-    query: Annotated[
-        str | None, typer.Argument(metavar="QUERY", help="One query, or - to read it from stdin.")
-    ] = None,
-    file: Annotated[
-        Path | None,
-        typer.Option("--file", "-f", metavar="FILE", help="Read the query from a file."),
-    ] = None,
-    form: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            metavar="NAME",
-            help="table, csv, json or parquet.  [default: by -o, or table]",
-        ),
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the result here.")
-    ] = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    query: str | None,
+    file: Path | None,
+    form: str | None,
+    output: Path | None,
+    ledger: Path | None,
+    json: bool,
 ) -> None:
-    """Run a read-only SQL query. `avmledger schema` lists the views.
+    """Run a read-only SQL query.
+
+    A QUERY of - is read from stdin. `avmledger schema` lists the views.
 
     \b
       avmledger sql "select * from findings where verdict = 'fails'"
@@ -69,13 +64,10 @@ def sql(
             workflow.stream(store, text, partial(_write, form, out))
 
 
-def schema(
-    name: Annotated[
-        str | None, typer.Argument(metavar="NAME", help="A view, to list its columns.")
-    ] = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
-) -> None:
+@click.command()
+@click.argument("name", required=False)
+@o.everywhere
+def schema(name: str | None, ledger: Path | None, json: bool) -> None:
     """List the views, or one view's columns, with their meanings."""
     with session(ledger) as store:
         from avmledger.workflows import query as workflow
@@ -92,7 +84,9 @@ def schema(
             print(table(("column", "type", "meaning"), columns))
 
 
-def runs(ledger: LedgerOption = None, json: JsonOption = False) -> None:
+@click.command()
+@o.everywhere
+def runs(ledger: Path | None, json: bool) -> None:
     """List the runs, with their verdicts."""
     with session(ledger) as store:
         from avmledger.workflows.summary import list_runs
@@ -130,12 +124,11 @@ def runs(ledger: LedgerOption = None, json: JsonOption = False) -> None:
         print(table((*header, "fail", "unclear", "hold", "sign-off"), rows, indent=""))
 
 
-def export(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
-) -> None:
-    """Write the ledger as Parquet files, with a manifest of their hashes."""
+@click.command()
+@click.argument("folder", type=o.PATH)
+@o.everywhere
+def export(folder: Path, ledger: Path | None, json: bool) -> None:
+    """Write the ledger as Parquet, with a manifest."""
     with session(ledger) as store:
         from avmledger.workflows import export as workflow
 

@@ -1,75 +1,57 @@
 """`avmledger run`."""
 
 import sys
-from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from avmledger.cli import options as o
-from avmledger.cli.session import JsonOption, LedgerOption, command_line, print_json, session
+from avmledger.cli.session import command_line, print_json, session
 from avmledger.cli.text import say
 
 
+@click.command()
+@o.data_argument
+@o.roles
+@o.several("--group", "COL[:EDGES]", "Report by this column, or cut it: area:80,120.")
+@o.one("--level", "SHARE", "The promised coverage.  [default: 0.9]")
+@o.outcome
+@o.several("--valuation", "COL", "Audit these figures instead of fitting a model.")
+@o.several("--lower", "COL", "Their claimed lower bound. Needs --level.")
+@o.several("--upper", "COL", "Their claimed upper bound.")
+@o.several("--fsd", "COL", "Their claimed forecast standard deviation.")
+@o.one("--fsd-basis", "NAME", "value, price or log: what the FSD is of.  [default: value]")
+@o.one("--valued-on", "DATE|COL", "When the figures were set.")
+@o.one("--assessment-level", "SHARE", "The legal fraction of value, such as 10%.")
+@o.flag("--time-adjust", "Move prices to the valuation date by their trend.")
+@o.one("--price-index", "COL", "Move them by this index instead.")
+@o.several(
+    "--model", "NAME", "ols (default), tree, forest, knn, mlp, boosted, ensemble or module:factory."
+)
+@o.several("--method", "NAME", "absolute (default), log, normalized, cqr, cv-plus or adaptive.")
+@o.one("--calibrate-by", "COL", "One threshold for each group, or for each value_band.")
+@o.one("--tuned", "N", "Audit the winner of comparison N, or its tuned --model.")
+@o.one("--splits", "N", "Random splits.  [default: 100]", type=int)
+@o.several("--regime", "NAME", "random and date (default), forward or area.")
+@o.one("--area", "COL", "The areas that the area regime holds out.")
+@o.one("--profile", "NAME|FILE", "The tolerances for verdicts.  [default: residential]")
+@o.features
+@o.usable_sales
+@o.reading
+@o.workers
+@o.everywhere
 def run(
-    data: Annotated[
-        str, typer.Argument(metavar="DATA", help="A file of sales, or ames or sindian.")
-    ] = "ames",
-    target: o.Target = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    group: o.Group = None,
-    level: o.Level = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write the HTML report.")
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show how the file reads, and record nothing.")
-    ] = False,
-    valuation: o.Valuation = None,
-    lower: o.Lower = None,
-    upper: o.Upper = None,
-    fsd: o.Fsd = None,
-    fsd_basis: o.FsdBasis = None,
-    valued_on: o.ValuedOn = None,
-    assessment_level: o.AssessmentLevel = None,
-    time_adjust: o.TimeAdjust = False,
-    price_index: o.PriceIndex = None,
-    model: o.Model = None,
-    method: o.Method = None,
-    calibrate_by: o.CalibrateBy = None,
-    tuned: o.Tuned = None,
-    splits: o.Splits = None,
-    regime: o.Regime = None,
-    area: o.Area = None,
-    profile: o.Profile = None,
-    feature: o.Feature = None,
-    ignore: o.Ignore = None,
-    category: o.Category = None,
-    derive: o.Derive = None,
-    where: o.Where = None,
-    join: o.Join = None,
-    on: o.On = None,
-    min_price: o.MinPrice = None,
-    sale_key: o.SaleKey = None,
-    sheet: o.Sheet = None,
-    columns: o.Columns = None,
-    date_format: o.DateFormat = None,
-    decimal: o.Decimal = None,
-    encoding: o.Encoding = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
-    ledger: LedgerOption = None,
-    json: JsonOption = False,
+    data: str, report: Path | None, dry_run: bool, ledger: Path | None, json: bool, **given: Any
 ) -> None:
-    """Audit a model, or someone else's valuations, and record every row.
+    """Audit a model, or someone else's valuations.
+
+    DATA is a file of sales, or a reference dataset: ames (the default) or sindian.
 
     \b
       avmledger run sales.csv --target price --id parcel --date sold
       avmledger run roll.xlsx --target price --valuation assessed --group district
     """
-    given = dict(locals())
     with session(ledger, records=True) as store:
         from avmledger.cli import summary as printing
         from avmledger.workflows import run as workflow
@@ -77,13 +59,13 @@ def run(
         from avmledger.workflows.options import RunOptions
         from avmledger.workflows.query import check_writable
 
-        options = RunOptions.given({field.name: given[field.name] for field in fields(RunOptions)})
+        options = RunOptions.given(given)
         if dry_run:
             planned = summary.dry_run_summary(workflow.prepare(data, options, store))
             print_json(planned) if json else printing.print_dry_run(planned)
             return
         if report is not None:
-            check_writable(store, report, data, join, profile)
+            check_writable(store, report, data, options.join, options.profile)
         recorded = workflow.run(data, options, store, summarise=True)
         summaries = [{**each.summary, "is_new": each.is_new} for each in recorded]
         if report is not None:

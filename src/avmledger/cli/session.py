@@ -6,12 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from avmledger.cli.text import printable
-from avmledger.errors import AvmledgerError, LedgerError
+from avmledger.errors import AvmledgerError, InputError, LedgerError
 from avmledger.listener import Listener
 
 if TYPE_CHECKING:
@@ -19,19 +17,6 @@ if TYPE_CHECKING:
 
 FAILED = 1
 INTERRUPTED = 130
-
-LedgerOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--ledger",
-        metavar="PATH",
-        help="The ledger file.  [default: $AVMLEDGER_LEDGER, or avmledger.duckdb]",
-    ),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-RunArgument = Annotated[
-    int | None, typer.Argument(metavar="RUN", help="The run's number.  [default: the latest]")
-]
 
 
 class Terminal(Listener):
@@ -84,6 +69,8 @@ def session(path: Path | None, records: bool = False) -> Iterator["LedgerFile"]:
         message, code = "Interrupted.", INTERRUPTED
     except AvmledgerError as error:
         message, code = f"Error: {error}", error.exit_code
+    except UnicodeError as error:
+        message, code = f"Error: Some text is not valid UTF-8: {error}.", InputError.exit_code
     except MemoryError:
         message, code = "Error: This machine ran out of memory.", LedgerError.exit_code
     except OSError as error:
@@ -93,10 +80,10 @@ def session(path: Path | None, records: bool = False) -> Iterator["LedgerFile"]:
         terminal.close()
     if terminal.checkpoint:
         message += f" The entry was recorded, at checkpoint {terminal.checkpoint}"
-    elif records and code != 2:
+    elif records and code != InputError.exit_code:
         message += " Nothing was recorded."
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
-    raise typer.Exit(code)
+    sys.exit(code)
 
 
 def command_line(path: Path | None, *words: object) -> str:

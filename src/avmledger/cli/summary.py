@@ -12,7 +12,7 @@ Row = Mapping[str, Any]
 
 
 def print_runs(summaries: Sequence[Row]) -> None:
-    _print_dataset(summaries[0]["dataset"])
+    print_dataset(summaries[0]["dataset"])
     for summary in summaries:
         say()
         _print_run(summary)
@@ -22,7 +22,7 @@ def print_runs(summaries: Sequence[Row]) -> None:
 
 def print_dry_run(planned: Row) -> None:
     dataset = planned["dataset"]
-    _print_dataset(dataset)
+    print_dataset(dataset)
     say(f"Prices run from {amount(planned['price_min'])} to {amount(planned['price_max'])}.")
     if planned["first_sold_on"]:
         say(f"Sales run from {planned['first_sold_on']} to {planned['last_sold_on']}.")
@@ -39,7 +39,7 @@ def print_dry_run(planned: Row) -> None:
     )
 
 
-def _print_dataset(dataset: Row) -> None:
+def print_dataset(dataset: Row) -> None:
     first, *others = sentences.reconciliation(dataset)
     say(f"{dataset['name']}: {first}", *others)
     if features := dataset["options"]["features"]:

@@ -36,7 +36,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str =
     widths = [max(map(len, column)) for column in columns]
     pads = [str.rjust if all(map(_FIGURE.fullmatch, c[1:])) else str.ljust for c in columns]
     lines = [
-        indent + "  ".join(pad(*fit) for pad, *fit in zip(pads, row, widths, strict=True))
+        indent
+        + "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
         for row in cells
     ]
     return "\n".join(line.rstrip() for line in lines)

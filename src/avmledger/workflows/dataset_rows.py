@@ -88,7 +88,7 @@ def cells(column: Column) -> np.ndarray:
     """A column's values as they are stored: a category as its labels."""
     if column.kind != "category":
         return column.values
-    return np.array([*column.labels, None], dtype=object)[column.values]
+    return np.array([*column.labels, None], dtype=object).take(column.values)
 
 
 def stored_sales(reader: Reader, dataset_id: int) -> Sales:
@@ -109,9 +109,8 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
         "select name, kind, used_as as use, note, n_missing, n_stray "
         f"from stored_columns {where} order by column_no"
     )
-    options = ReadOptions(
-        **{k: tuple(v) if isinstance(v, list) else v for k, v in recorded["reading"].items()}
-    )
+    given: dict[str, Any] = recorded["reading"]
+    options = ReadOptions(**given | {k: tuple(v) for k, v in given.items() if isinstance(v, list)})
     ids = np.where(np.ma.getmaskarray(sales["property_id"]), None, sales["property_id"])  # type: ignore[call-overload]
     return Sales(
         name=dataset["name"],

@@ -41,7 +41,7 @@ def export(ledger: LedgerFile, folder: Path) -> Row:
             names = [n for n, d in definitions.released().items() if d.kind == "view"]
             names = [n for n in names if n not in _LEFT_OUT]
             names += sorted(reader.table_names - set(definitions.released()))
-            files = []
+            files: list[Row] = []
             for name in names:
                 ledger.listener.progress("Exporting", len(files), len(names))
                 files.append(_write(reader, name, draft))

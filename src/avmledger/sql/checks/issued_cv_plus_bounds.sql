@@ -11,10 +11,10 @@ with threshold as (
 
 ranked as (
     select
-        fold,
-        score,
-        count(*) over (partition by fold order by score) as n_up_to
-    from calibration_scores
+        scored.fold,
+        scored.score,
+        count(*) over (partition by scored.fold order by scored.score) as n_up_to
+    from calibration_scores as scored
     semi join threshold using (run_id, split_no)
 ),
 

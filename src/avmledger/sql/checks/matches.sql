@@ -17,7 +17,8 @@ with met as (
 ),
 
 audited as (
-    select * from stored_sales where dataset_id = $dataset_id
+    select * from stored_sales
+    where dataset_id = $dataset_id
 ),
 
 known as (

@@ -37,7 +37,10 @@ recorded as (
 )
 
 select
-    (select min(run.entry_no) from stored_runs as run where run.run_id = $run_id) as entry_no,
+    (
+        select min(run.entry_no) from stored_runs as run
+        where run.run_id = $run_id
+    ) as entry_no,
     case when is_test then 'stored_intervals' else 'stored_scores' end as table_name,
     format(
         'the {} sales here in split {} are not the {} that were assigned to this role',

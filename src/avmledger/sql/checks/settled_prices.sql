@@ -20,9 +20,12 @@ judged as (
             when settled.n_scoring > 1 then 'scores an interval that another sale scores'
             when
                 settled.corrects is not null
-                and (settled.property_id, settled.sold_on, settled.outcome, settled.valuation_no)
-                is distinct from
-                (earlier.property_id, earlier.sold_on, earlier.outcome, earlier.valuation_no)
+                and (
+                    settled.property_id is distinct from earlier.property_id
+                    or settled.sold_on is distinct from earlier.sold_on
+                    or settled.outcome is distinct from earlier.outcome
+                    or settled.valuation_no is distinct from earlier.valuation_no
+                )
                 then concat('differs in more than price from settlement ', settled.corrects)
             when
                 settled.outcome = 'scored' and not coalesce(

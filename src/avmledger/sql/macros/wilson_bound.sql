@@ -4,7 +4,7 @@ case
     when share + sign(z) / (2 * n) >= 1 then 1
     when share + sign(z) / (2 * n) <= 0 then 0
     else (
-        2 * n * share + sign(z) + z * z
-        + z * sqrt(z * z + (2 * n * share + sign(z)) * (2 - 2 * share - sign(z) / n))
-    ) / (2 * (n + z * z))
+        2 * n * share + sign(z) + pow(z, 2)
+        + z * sqrt(pow(z, 2) + (2 * n * share + sign(z)) * (2 - 2 * share - sign(z) / n))
+    ) / (2 * (n + pow(z, 2)))
 end;

@@ -38,8 +38,8 @@ corrected as (
         *,
         least(1, max(stepped_p_value) over (partition by run_id order by p_value)) as holm_p_value,
         -- An unbounded interval is no evidence of coverage, so it counts against this bound.
-        1 - wilson_bound(miss_rate + unbounded_rate, n_intervals, 1.6448536269514722::double) as ci_low,
-        1 - wilson_bound(miss_rate, n_intervals, -1.6448536269514722::double) as ci_high
+        1 - wilson_bound(miss_rate + unbounded_rate, n_intervals, 1.6448536269514722) as ci_low,
+        1 - wilson_bound(miss_rate, n_intervals, -1.6448536269514722) as ci_high
     from stepped
 )
 

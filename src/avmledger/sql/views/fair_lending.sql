@@ -81,7 +81,8 @@ margins as (
     select
         *,
         case
-            when subgroup <> reference then gap_se * t_quantile(0.975, 1.959963984540054::double, df)
+            when subgroup <> reference
+                then gap_se * t_quantile(0.975, 1.959963984540054::double, df)
         end as margin
     from gaps
 )

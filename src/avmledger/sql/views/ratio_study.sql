@@ -1,4 +1,4 @@
 -- One row per split, subgroup and statistic of the ratio valuation / price. Valuations that are
 -- not positive are left out. Verdicts are on untrimmed figures, in one split of each run.
 create view ratio_study as
-select * from ratio_table('all');
+select * from ratio_table('all'); -- noqa: AM04
