@@ -12,7 +12,9 @@ from support import ROLES, made_up_sales
 from avmledger.ledger.part import Part, Staging
 
 # Released formats. Never regenerate one: add a file when the format changes.
-FIXTURES = {"format-1.duckdb.gz": "CHECKPOINT_OF_FORMAT_1"}
+FIXTURES = {
+    "format-1.duckdb.gz": "8:a5ae81835a434e96d03ee62ff765fdcbe5bc7b0015533609b4acb3788a863a9b"
+}
 
 
 def test_the_written_specification_gives_the_same_digests(copy):

@@ -164,7 +164,7 @@ def round_edges(values: Floats, n_bands: int) -> Floats:
     span = (edges[-1] - edges[0]) or (known[-1] - known[0])
     digits = 2 - math.floor(math.log10(span))
     rounded: Floats = np.array(sorted({round(edge, digits) for edge in edges.tolist()}))
-    return rounded[(rounded >= known[0]) & (rounded < known[-1])]
+    return rounded.compress((rounded >= known[0]) & (rounded < known[-1]))
 
 
 def edge_text(edge: float) -> str:

@@ -34,10 +34,10 @@ judged as (
                 )
                 then 'scores an interval that its property did not have'
             when
-                settled.covered is distinct from case
+                case
                     when settled.outcome = 'scored'
                         then settled.price between issued.lower_bound and issued.upper_bound
-                end
+                end is distinct from settled.covered
                 then concat(
                     'has covered = ', settled.covered, ', but its price is ', settled.price,
                     ' and its bounds are ', issued.lower_bound, ' and ', issued.upper_bound

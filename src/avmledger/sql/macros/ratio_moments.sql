@@ -46,9 +46,10 @@ create macro ratio_moments(scope, trimmed) as table
             price * count(*) as price_sum,
             sum(valuation) as valuation_sum,
             -- Twice the mean rank of the sales at this price, less n + 1.
-            2 * sum(count(*)) over (
-                partition by run_id, regime, split_no, subgroup_no order by price
-            )
+            2 * sum(count(*))
+                over (
+                    partition by run_id, regime, split_no, subgroup_no order by price
+                )
             - count(*) - n as lean
         from spanning
         group by run_id, regime, split_no, subgroup_no, n, price
