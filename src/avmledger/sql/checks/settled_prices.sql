@@ -16,6 +16,10 @@ judged as (
         settled.entry_no,
         settled.settlement_no,
         case
+            when settled.outcome = 'scored'
+                then settled.price between issued.lower_bound and issued.upper_bound
+        end as is_inside,
+        case
             when settled.n_standing <> 1 then concat('stands ', settled.n_standing, ' times')
             when settled.n_scoring > 1 then 'scores an interval that another sale scores'
             when
@@ -33,11 +37,7 @@ judged as (
                     false
                 )
                 then 'scores an interval that its property did not have'
-            when
-                case
-                    when settled.outcome = 'scored'
-                        then settled.price between issued.lower_bound and issued.upper_bound
-                end is distinct from settled.covered
+            when settled.covered is distinct from is_inside -- noqa: RF02
                 then concat(
                     'has covered = ', settled.covered, ', but its price is ', settled.price,
                     ' and its bounds are ', issued.lower_bound, ' and ', issued.upper_bound
