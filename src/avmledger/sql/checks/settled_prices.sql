@@ -37,7 +37,7 @@ judged as (
                     false
                 )
                 then 'scores an interval that its property did not have'
-            when settled.covered is distinct from is_inside -- noqa: RF02
+            when (settled.covered is distinct from is_inside) -- noqa: RF02
                 then concat(
                     'has covered = ', settled.covered, ', but its price is ', settled.price,
                     ' and its bounds are ', issued.lower_bound, ' and ', issued.upper_bound
