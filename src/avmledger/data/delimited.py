@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from avmledger.data.cells import BREAK, Packed
+from avmledger.arrays import Ints
+from avmledger.data.cells import BREAK, Cells, Packed
 from avmledger.data.layout import (
     HEAD_ROWS,
     check_columns_option,
@@ -20,10 +21,12 @@ from avmledger.data.layout import (
 )
 from avmledger.data.limits import MAX_CELL_CHARACTERS, check_shape
 from avmledger.data.options import ReadOptions
+from avmledger.data.regular import split_regular
 from avmledger.data.table import Table, unique_names
 from avmledger.errors import InputError
 
 INCOMPLETE_ROW = "incomplete row"
+REGULAR_FROM_BYTES = 100_000  # Below this the csv module is as quick.
 _SEPARATORS = "\t;|,"  # A tie goes to the earlier: commas also turn up inside numbers.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030", "cp932", "cp1251"]
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
@@ -58,23 +61,23 @@ def read_delimited(data: bytes, title: str, options: ReadOptions) -> Table:
             f"the lines below it have {width}; check for a missing line end or separator."
         )
     shape = _Shape(title, len(headings), width, n_named)
-    pieces: list[list[str]] = [[] for _ in headings]
-    source_rows = [np.empty(0, np.int64)]
-    n_rows = 0
-    for batch in chain([(head[start:], head_lines[start:])], batches):
-        rows, lines = shape.conform(batch)
-        n_rows += len(rows)
-        check_shape(title, n_rows, len(headings))
-        source_rows.append(np.array(lines, np.int64))
-        for piece, cells in zip(pieces, zip(*rows, strict=True), strict=False):
-            piece.append(BREAK.join(cells))
-    shape.check_few_are_short(n_rows)
+    regular = None
+    is_large = len(data) >= REGULAR_FROM_BYTES and start < len(head)
+    if is_large and width == len(headings):
+        regular = split_regular(data, head_lines[start], separator, width)
+    if regular is None:
+        columns, source_rows = _gathered(
+            chain([(head[start:], head_lines[start:])], batches), shape
+        )
+    else:
+        columns, n_rows = regular
+        source_rows = head_lines[start] + np.arange(n_rows)
     names = unique_names(headings)
     return Table(
         title=title,
         names=names,
-        contents={name: Packed(BREAK.join(pieces.pop(0))) for name in names},
-        source_rows=np.concatenate(source_rows),
+        contents=dict(zip(names, columns, strict=True)),
+        source_rows=source_rows,
         row_word="line",
         is_comma_separated=separator == ",",
         set_aside=dict.fromkeys(shape.short_lines, INCOMPLETE_ROW),
@@ -115,6 +118,23 @@ class _Shape:
                 f"header, starting with line {self.short_lines[0]}; give every line all "
                 f"{self.n_named} fields."
             )
+
+
+def _gathered(batches: Iterable[Batch], shape: _Shape) -> tuple[list[Cells | Packed], Ints]:
+    """The columns, and the line on which each row starts."""
+    pieces: list[list[str]] = [[] for _ in range(shape.n_columns)]
+    source_rows = [np.empty(0, np.int64)]
+    n_rows = 0
+    for batch in batches:
+        rows, lines = shape.conform(batch)
+        n_rows += len(rows)
+        check_shape(shape.title, n_rows, shape.n_columns)
+        source_rows.append(np.array(lines, np.int64))
+        for piece, cells in zip(pieces, zip(*rows, strict=True), strict=False):
+            piece.append(BREAK.join(cells))
+    shape.check_few_are_short(n_rows)
+    columns: list[Cells | Packed] = [Packed(BREAK.join(pieces.pop(0))) for _ in range(len(pieces))]
+    return columns, np.concatenate(source_rows)
 
 
 def _as_utf8(data: bytes, title: str, encoding: str | None) -> bytes:

@@ -8,6 +8,7 @@ import numpy as np
 
 from avmledger.arrays import Ints, Texts
 from avmledger.data.cells import (
+    BREAK,
     LARGEST_EXACT,
     Cell,
     Cells,
@@ -20,6 +21,9 @@ from avmledger.data.cells import (
 
 _WHOLE_WITH_POINT = re.compile(r"-?\d+\.0")
 _ROUNDED_ID = re.compile(r"\d(\.\d+)?[eE]\+\d+")
+# Each has a digit, so it is no gap or boolean, and none has a point, plus sign, quote or space.
+_PLAIN_ID = r"[A-Za-z_/-]*+[0-9][\w/-]*+"
+_PLAIN_IDS = re.compile(f"{_PLAIN_ID}(?:{BREAK}{_PLAIN_ID})*+", re.ASCII)
 _BOOLEANS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
 
 
@@ -63,12 +67,21 @@ def read_id_part(cells: Cells) -> tuple[Texts, Ints]:
     if not isinstance(cells, Coded) and cells.dtype.kind == "i" and cells.min() >= 0:
         return np.fromiter(map(repr, cells.tolist()), object, len(cells)), cells
     coded = as_coded(cells)
-    spelled = [
-        value if isinstance(value, str) and value.isdigit() else _spell_id(coded, position)
-        for position, value in enumerate(coded.values)
-    ]
+    if _are_plain(coded.values):
+        spelled: Sequence[Cell | None] = coded.values
+    else:
+        spelled = [_spell_id(coded, position) for position in range(len(coded.values))]
+    if len(set(spelled) - {None}) == len(spelled):
+        return np.array(spelled, dtype=object)[coded.codes], coded.codes
     _, numbers = factorize([None, *spelled])
     return np.array(spelled, dtype=object)[coded.codes], (numbers[1:] - 1)[coded.codes]
+
+
+def _are_plain(values: Sequence[Cell]) -> bool:
+    """Whether all are ids that need no spelling, which one pass over the lot can tell."""
+    if set(map(type, values)) != {str}:
+        return False
+    return _PLAIN_IDS.fullmatch(BREAK.join(values)) is not None  # type: ignore[arg-type]
 
 
 def _spell_id(cells: Coded, position: int) -> str | None:

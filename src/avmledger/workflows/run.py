@@ -1,5 +1,6 @@
 """`run`: read the sales, audit them, and record every row as one entry."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
@@ -37,7 +38,12 @@ class Recorded:
 def prepare(source: Any, options: RunOptions, ledger: LedgerFile) -> list[Audit]:
     """Everything that `run` does before it fits: all that a dry run does."""
     runs = each_run(options)
-    sales = read_sales(source, reading_options(options))
+    return _plan(read_sales(source, reading_options(options)), options, runs, ledger)
+
+
+def _plan(
+    sales: Sales, options: RunOptions, runs: list[RunOptions], ledger: LedgerFile
+) -> list[Audit]:
     tuning = None
     if options.tuned is not None:
         from avmledger.workflows.tuned import load_tuning
@@ -72,8 +78,12 @@ def run(
 ) -> list[Recorded]:
     known = dict(ledger.peek(_RUN_IDS))
     with closing(Staging(ledger.path.parent)) as staging:
-        audits = prepare(source, options, ledger)
-        dataset = dataset_rows(audits[0].sales)
+        runs = each_run(options)
+        sales = read_sales(source, reading_options(options))
+        with ThreadPoolExecutor(1) as other_core:
+            hashing = other_core.submit(dataset_rows, sales)
+            audits = _plan(sales, options, runs, ledger)
+        dataset = hashing.result()
         records = [run_record(audit) for audit in audits]
         prints = [json_digest([dataset.fingerprint, record]) for record in records]
         todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
