@@ -18,7 +18,7 @@ def build_blank(folder: Path) -> Path:
     from avmledger.ledger.install import make_blank, prebuilt_blank
 
     blank = folder / prebuilt_blank().name
-    for stale in set(folder.glob("blank-*.duckdb")) - {blank}:
+    for stale in set(folder.glob("blank-*")) - {blank}:
         stale.unlink()
     if not blank.exists():
         make_blank(blank.with_suffix(".new"))

@@ -72,6 +72,8 @@ def test_bad_input_gets_a_sentence_and_leaves_nothing(cli, tmp_path, sales_file,
     [
         ({"splits": 0}, "--splits"),
         ({"level": 1}, "--level"),
+        ({"level": 1.5}, "--level"),
+        ({"group": "area:1,500"}, "plain numbers"),
         ({"level": "nan"}, "--level"),
         ({"model": "forrest"}, "did you mean 'forest'"),
         ({"method": "logs"}, "did you mean 'log'"),
@@ -218,7 +220,9 @@ def test_forward_and_area_splits_keep_their_promises(ledger):
     train, calibration, test = (
         spans[spans.role == role].sort_index() for role in ("train", "calibration", "test")
     )
-    assert len(test) == 6
+    n_tested = len(ledger.sql("select * from intervals where regime = 'forward'"))
+    assert abs(n_tested - 450) <= 45  # Half the sales, to within half a month.
+    assert (test.first_sold_on.dt.month == test.last_sold_on.dt.month).all()
     assert (train.last_sold_on < calibration.first_sold_on).all()
     assert (calibration.last_sold_on < test.first_sold_on).all()
     mixed = ledger.sql(
@@ -227,3 +231,27 @@ def test_forward_and_area_splits_keep_their_promises(ledger):
     )
     assert mixed.n.tolist() == [1] * 16
     assert len(ledger.sql("select * from intervals where regime = 'area'")) == 900
+
+
+def test_areas_of_unequal_size_are_pooled_and_give_no_ratio_verdict(ledger):
+    sales = made_up_sales(1000).assign(town=np.minimum(np.arange(1000) // 50, 6))
+    sales.loc[sales.town == 6, "price"] *= 1.3
+    run = ledger.run(sales, regime="area", area="town", feature=["area", "district"], **ROLES)
+    figures, tested = run.summary.set_index("metric")["mean"], run.intervals
+    assert figures["coverage"] == pytest.approx(tested.covered.mean())
+    assert figures["rmse"] == pytest.approx(((tested.price - tested.valuation) ** 2).mean() ** 0.5)
+    assert set(run.findings.query("topic == 'ratio'").verdict) == {"unclear"}
+
+
+def test_a_few_early_sales_do_not_start_the_forward_regime(ledger):
+    sales = made_up_sales(900)
+    sales["sold"] = np.datetime64("2024-01-01") + np.arange(900) % 90
+    sales.loc[:3, "sold"] = pd.date_range("2023-02-01", periods=4, freq="2MS")
+    ledger.run(sales, regime="forward", **ROLES)
+    assert ledger.sql("select * from splits").n_train.min() > 200
+
+
+@pytest.mark.parametrize("form", ["u{}@example.org", "SURNAME{}, GIVEN", "John Surname{}"])
+def test_people_stay_out_whatever_their_column_is_called(ledger, form):
+    sales = made_up_sales().assign(other=[form.format(i % 40) for i in range(300)])
+    assert "other" not in ledger.dry_run(sales, **ROLES)["dataset"]["options"]["features"]

@@ -149,3 +149,19 @@ def test_mixed_forms_of_fsd_are_refused(ledger):
     sales = vendor_sales(90).assign(fsd=np.tile([0.1, 12, 9], 30))
     with pytest.raises(avmledger.InputError, match="mixes fractions and percentages"):
         ledger.run(sales, valuation="value", fsd="fsd", **ROLES)
+
+
+def test_a_placeholder_date_does_not_bend_the_trend(ledger):
+    sales = vendor_sales(180, noise=0.05)
+    sales["price"] *= 1.02 ** (sales.sold.dt.month - 1)
+    sales.loc[0, "sold"] = np.datetime64("1900-01-01")
+    options = {"valuation": "value", "valued_on": "2022-01-01", "time_adjust": True, "splits": 1}
+    run = ledger.run(sales, **options, **ROLES)
+    assert means(run)["supplied", "median_error"] == pytest.approx(0, abs=0.02)
+
+
+def test_a_few_dated_sales_do_not_vouch_for_the_rest(ledger):
+    sales = vendor_sales(200)
+    sales.loc[10:, "sold"] = None
+    run = ledger.run(sales, valuation="value", valued_on="2021-12-31", splits=1, **ROLES)
+    assert run.findings.query("topic == 'timing'").verdict.tolist() == ["unclear"] * 2

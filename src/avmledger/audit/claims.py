@@ -3,6 +3,7 @@
 import numpy as np
 
 from avmledger.arrays import Dates, Floats
+from avmledger.audit.dates import is_plausible
 from avmledger.errors import InputError
 
 FSD_BASES = ("value", "price", "log")
@@ -41,10 +42,10 @@ def trend_factors(price: Floats, valuation: Floats, sold_on: Dates, valued_on: D
     """What moves each price to its valuation date, by the trend in ln(price / valuation).
 
     The trend is linear by month, with a new slope for each year that has the sales to support one.
-    Huber's weights keep a few odd sales from bending it.
+    Huber's weights keep a few odd sales from bending it, and stray dates take no part.
     """
     sold, valued = _months(sold_on), _months(valued_on)
-    dated = ~np.isnan(sold + valued)
+    dated = is_plausible(sold_on) & is_plausible(valued_on)
     known = dated & ~np.isnan(valuation)
     if len(np.unique((sold - valued)[known])) < 2:
         raise InputError(
@@ -62,7 +63,7 @@ def trend_factors(price: Floats, valuation: Floats, sold_on: Dates, valued_on: D
     elapsed = _ramps(sold, knots) - _ramps(valued, knots)
     design = np.column_stack([np.ones(known.sum()), elapsed[known]])
     slopes = _huber_fit(design, np.log(price[known] / valuation[known]))[1:]
-    return np.where(dated, np.exp(-elapsed @ slopes), 1.0)
+    return np.exp(np.where(dated, -elapsed @ slopes, 0))
 
 
 def index_factors(index: Floats, sold_on: Dates, valued_on: Dates, column: str) -> Floats:

@@ -34,20 +34,24 @@ def date_split(sold_on: Dates, trains: bool = True) -> Split:
 def forward_splits(periods: Ints, trains: bool = True) -> list[Split]:
     """Rolling origin over whole calendar periods, numbered in time order (-1 for undated).
 
-    The later half of the periods are tested in turn. The whole periods just before that hold a
-    quarter of the past sales calibrate, and earlier ones train.
+    The periods that hold the later half of the sales are tested in turn. The whole periods just
+    before that hold a quarter of the past sales calibrate, and earlier ones train.
     """
     dated = periods >= 0
     present, counts = np.unique(periods[dated], return_counts=True)
     before = np.concatenate([[0], np.cumsum(counts)])
-    tested = np.arange(max(len(present) // 2, 1 + trains), len(present))
+    is_later = before[:-1] + counts / 2 > before[-1] / 2
+    tested = np.flatnonzero(is_later & (np.arange(len(present)) > trains))
     splits = []
     for block in np.array_split(tested, min(len(tested), MAX_FORWARD_SPLITS) or 1):
         if len(block) == 0:
             continue
         past = before[block[0]]
         start = np.searchsorted(before, past - past / 4, side="right") - 1 if trains else 0
-        edges = [present[max(start, trains)], present[block[0]], present[block[-1]] + 1]
+        start = max(start, trains)
+        if past < before[-1] / 5 or (trains and before[start] < past / 4):
+            continue  # A handful of early sales would condemn any model.
+        edges = [present[start], present[block[0]], present[block[-1]] + 1]
         roles = np.where(dated, np.searchsorted(edges, periods, side="right"), UNUSED)
         splits.append(Split("forward", None, roles.astype(np.uint8)))
     return splits

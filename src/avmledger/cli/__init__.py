@@ -11,6 +11,7 @@ import sys
 import click
 
 from avmledger.cli import compare, explain, findings, live, query, report, run, verify
+from avmledger.cli.session import INTERRUPTED
 from avmledger.version import VERSION
 
 
@@ -47,6 +48,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="avmledger")
+        sys.exit(app(prog_name="avmledger", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:  # click would exit 1, which here means that a check failed.
+        sys.exit(INTERRUPTED)
     finally:
         gc.freeze()

@@ -37,11 +37,11 @@ def print_settled(settled: Row, ledger: Path | None) -> None:
     )
     _print_reading(settled)
     if n_scored := settled["n_scored"]:
-        say(
-            f"Run {settled['run_id']}: {n_scored:,} scored, "
-            f"{percent(settled['n_covered'] / n_scored)} covered.",
-            _sealed_text(settled),
-        )
+        n_bounded = n_scored - settled["n_unbounded"]
+        parts = [f"{n_scored:,} scored"]
+        parts += [f"{settled['n_unbounded']:,} of them unbounded"] * (n_bounded < n_scored)
+        parts += [f"{percent(settled['n_covered'] / n_bounded)} covered"] if n_bounded else []
+        say(f"Run {settled['run_id']}: {', '.join(parts)}.", _sealed_text(settled))
     for other in settled["other_runs"]:
         say(f"Run {other['run_id']}: {other['n_scored']:,} scored.")
     if n_future := settled["n_dated_in_future"]:

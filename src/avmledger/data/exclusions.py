@@ -16,7 +16,7 @@ NOMINAL_PRICE = "nominal price"
 REPEATED_SALE = "repeated sale"
 MULTI_PARCEL_SALE = "multi-parcel sale"
 
-_NOMINAL_DIVISOR = 1000
+NOMINAL_DIVISOR = 1000
 _FEWEST_IN_A_TOTAL = 6  # With fewer, one price can equal the sum of the others by chance.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -58,8 +58,8 @@ def exclude_by_price(
         if abs((positive / largest).sum() - 2) < 1e-9:  # A total with no label.
             account.exclude(price == largest, TOTAL_ROW)
     if min_price is None:
-        may_have_nominal = len(positive) and positive.min() < positive.max() / _NOMINAL_DIVISOR
-        min_price = float(np.median(positive / _NOMINAL_DIVISOR)) if may_have_nominal else 0
+        may_have_nominal = len(positive) and positive.min() < positive.max() / NOMINAL_DIVISOR
+        min_price = float(np.median(positive / NOMINAL_DIVISOR)) if may_have_nominal else 0
     account.exclude((price <= 0) | (price < min_price), NOMINAL_PRICE)
 
 

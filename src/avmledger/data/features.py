@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from avmledger.arrays import Floats
+from avmledger.data.cells import sample
 from avmledger.data.sales import Column
 
 MOST_CATEGORIES = 1_000  # In a feature that the user did not name.
@@ -14,9 +15,19 @@ _PROBE_ROWS = 2_000
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _PERSONAL = re.compile(
     r"(owner|buyer|seller|grantor|grantee|purchaser|borrower|taxpayer|tenant|agent|broker|"
-    r"appraiser|notary|käufer|verkäufer|eigentümer)s?(name)?|(first|last|full|sur)name|"
+    r"appraiser|notary|mortgagor|mortgagee|vendee|vendor|party|officer|contact|own|resident|"
+    r"occupant|applicant|customer|client|käufer|verkäufer|eigentümer)s?(name)?|(first|last|full|sur)name|"
     r"\w*(address|addr|adresse)|indirizzo|direcci[oó]n|situs|paon|saon|(tele)?phone|e?mail|ssn|"
     r"姓名|\w*(地址|住所|門牌)\w*"
+)
+# Cells that name a person whatever their column is called: an e-mail address, `SURNAME, GIVEN`,
+# or a common given name and more.
+_PERSON = re.compile(
+    r"\S+@\S+\.\w+|[^\s,]{2,}, [^\W\d]{3,}( \w\.?)?|"
+    r"(mrs?|ms|james|john|robert|michael|william|david|richard|joseph|thomas|daniel|paul|mark|"
+    r"peter|mary|patricia|jennifer|linda|elizabeth|barbara|susan|sarah|karen|lisa|jane|anna|"
+    r"maria|jose|juan|carlos)\.? \S.*",
+    re.IGNORECASE,
 )
 _FREE_TEXT = frozenset(
     {"note", "notes", "comment", "comments", "remark", "remarks", "url", "legal"}
@@ -90,6 +101,9 @@ def _why_not_a_category(column: Column) -> str | None:
     is_naming = _NAMING.intersection(parts) and not (_AREAS | _CODES).intersection(parts)
     # Two kinds of street are its paving, not its name.
     if any(map(_PERSONAL.fullmatch, parts)) or (is_naming and (n_labels > 2 or "name" in parts)):
+        return "a name or address"
+    n_persons = sum(_PERSON.fullmatch(label) is not None for label in sample(column.labels))
+    if _AREAS.isdisjoint(parts) and 4 * n_persons > len(sample(column.labels)) > 4:
         return "a name or address"
     if _FREE_TEXT.intersection(parts) or sum(map(len, column.labels)) > (
         _LONGEST_MEAN_LABEL * n_labels

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 SQL_FOLDER = Path(__file__).parent.parent / "sql"
 
 _FOLDERS = {"schema": "table", "macros": "macro", "views": "view"}
-_COMMENT = re.compile(r"--.*")
+_TEXT_OR_COMMENT = re.compile(r"('[^']*')|--.*")
 # Names that a statement reads from or calls. An alias or a column can share a view's name.
 _REFERENCE = re.compile(r"\b(?:from|join)\s+(\w+)|(\w+)\(")
 _COLUMN = re.compile(r"^    (\w+) (\w+)", re.MULTILINE)
@@ -27,7 +27,7 @@ class Definition:
 
     @cached_property
     def statement(self) -> str:
-        return _COMMENT.sub("", self.source)
+        return _TEXT_OR_COMMENT.sub(r"\1", self.source)
 
     @property
     def meaning(self) -> str:

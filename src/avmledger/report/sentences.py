@@ -70,16 +70,18 @@ def finding_text(finding: Row) -> str:
     if statistic in STATISTIC_NAMES:
         return f"{STATISTIC_NAMES[statistic]} {ratio_figure(statistic, estimate)}"
     if statistic == "valued_after_sale" and estimate is None:
-        return "not shown to be blind: the valuations or the sales have no dates"
+        return "not shown to be blind: valuations or sales lack dates"
     if statistic == "alarm":
         if estimate is None:
-            return "no issued interval has been settled yet"
+            return "no sale has settled an interval of the current calibration yet"
         return f"{percent(estimate)} of settled sales covered"
+    if statistic == "earlier_alarm":
+        return f"intervals from before a recalibration raised an alarm, {percent(estimate)} covered"
     if statistic == "run_age_months":
         return f"intervals were issued {estimate:.0f} months after the run's latest sale"
     if statistic == "months_apart":
         if estimate is None:
-            return "market movement not checked: the valuations or the sales have no dates"
+            return "market movement not checked: valuations or sales lack dates"
         return f"a tenth of the sales lie {estimate:.0f} months or more from their valuation"
     return f"{percent(estimate)} {_SHARES[statistic]}"
 

@@ -47,7 +47,7 @@ def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
     """
     name, edges = parse_group(spec)
     column = column_named(sales, name)
-    if column.name in _made_of_price(sales):
+    if column.name in made_of_price(sales):
         raise InputError(
             f"Grouping by '{column.name}', which is or holds the sale price, makes even a perfect "
             "model look bad at both ends: every run has value_band, by valuation, instead."
@@ -133,7 +133,7 @@ def band_labels(edges: Sequence[float]) -> list[str]:
     return [f"up to {texts[0]}", *between, f"over {texts[-1]}"]
 
 
-def _made_of_price(sales: Sales) -> set[str]:
+def made_of_price(sales: Sales) -> set[str]:
     """The price column, and those derived from it."""
     names = {sales.options.target or ""}
     for definition in sales.options.derive:

@@ -138,7 +138,8 @@ class RunOptions(FileOptions):
 def parse_level(given: str | float) -> Fraction:
     """0.9, 90 and 90% all mean nine in ten."""
     level = parse_share(given, "--level")
-    if not 0 < level < 1 or (level * 10**_LEVEL_DECIMALS).denominator != 1:
+    is_slip = level < Fraction(1, 10) and not re.match(r"\s*0?[.,]|.*%", str(given))  # 1.5, or 9.
+    if is_slip or not 0 < level < 1 or (level * 10**_LEVEL_DECIMALS).denominator != 1:
         raise InputError(
             f"--level must lie between 0 and 1, as 0.9 or 90% does, with at most "
             f"{_LEVEL_DECIMALS} decimals: {given} does not."
@@ -163,11 +164,17 @@ def parse_group(spec: str) -> tuple[str, list[float] | None]:
         edges = sorted({float(edge) for edge in tail.split(",")})
     except ValueError:
         edges = [math.nan]
-    if not all(map(math.isfinite, edges)) or re.search(r"\d,0\d\d\b", tail):
+    if not all(map(math.isfinite, edges)) or _has_thousands_mark(tail):
         raise InputError(
             f"The edges in '{spec}' must be plain numbers between commas, as in {column}:1000,2500."
         )
     return column, edges
+
+
+def _has_thousands_mark(edges: str) -> bool:
+    """Whether `1,500` is likelier to be one number than two. `80,120` is two."""
+    pairs = re.findall(r"(?<![\d.])(\d{1,3})(?=,(\d{3})(?![\d.]))", edges)
+    return any(rest[0] == "0" or int(rest) > 20 * int(first) > 0 for first, rest in pairs)
 
 
 def _singular(name: str) -> str:

@@ -234,7 +234,7 @@ def _splits(options: RunOptions, sales: Sales, rows: Ints, codes: Ints | None) -
     if sales.sold_on is not None and "forward" in options.regime:
         forward = partition.forward_splits(grouping.by_period(sales.sold_on[rows]).codes, trains)
         if not forward:
-            raise InputError(f"--regime forward needs sales in at least {2 + trains} months.")
+            raise InputError(f"--regime forward needs sales spread over {2 + trains} periods.")
         splits += forward
     if options.area and "area" in options.regime:
         areas = grouping.by_column(sales, options.area, as_codes=True)

@@ -123,7 +123,8 @@ def _segments(audit: Audit, tallies: dict[str, _SaleTally]) -> list[Dimension]:
     has_ranges = bool(audit.options.lower or audit.options.fsd)
     regime = "supplied" if has_ranges else audit.options.regime[0]
     sales, tally = audit.sales, tallies[regime]
-    searchable = {*sales.features, *sales.options.keep} - {sales.options.target, sales.options.date}
+    barred = {*grouping.made_of_price(sales), sales.options.date}
+    searchable = {*sales.features, *sales.options.keep} - barred
     attributes = [
         Attribute(name, column.values, column.labels if column.kind == "category" else None)
         for name, column in sales.columns.items()

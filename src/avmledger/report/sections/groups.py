@@ -146,7 +146,10 @@ def _recalibrated_field(audit: Audited) -> str:
             (
                 select max(ours.coverage) from coverage_tests as ours
                 where ours.run_id = test.run_id and ours.regime = 'random'
-                    and ours.dimension = test.dimension and ours.subgroup = test.subgroup
+                    and ours.dimension = test.dimension and (
+                        ours.subgroup = test.subgroup
+                        or ours.kind = 'value_band' and ours.subgroup[:2] = test.subgroup[:2]
+                    )
             ) as recalibrated,""" * _shows_recalibrated(audit)
 
 

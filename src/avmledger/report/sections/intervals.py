@@ -95,7 +95,7 @@ def _width_and_error(audit: Audited) -> Figure:
             c.INTERVAL_SCORE,
         ],
         notes=[
-            "These are means over splits, so they can differ a little from the figures that "
+            "Random splits are averaged, so they can differ a little from the figures that "
             "count each sale once. MAE is the mean absolute error, and RMSE the root mean squared "
             "error. The interval score adds a penalty for each miss to the width: lower is better."
         ],

@@ -133,6 +133,11 @@ def _cautions(audit: Audited) -> Iterator[tuple[str, str]]:
         if audit.settings["valued_on"]:
             gap = capital(finding_text(finding))
         yield "The market may have moved.", f"{gap}, and prices were not adjusted for time."
+    for finding in audit.found(statistic="earlier_alarm")[:1]:
+        yield (
+            "The renewed intervals have yet to prove themselves.",
+            f"{capital(finding_text(finding))}, in {counted(finding['n_sales'], 'sale')}.",
+        )
     if n_groups := n_groups_with_gaps(audit):
         yield (
             "Fair lending needs a closer look.",

@@ -1,5 +1,6 @@
 -- The verdicts on issued intervals: the alarm for the whole and for each subgroup where it has
--- sounded, and the run's age. Silence alone is not a pass: that takes enough sales.
+-- sounded, and the run's age. Silence alone is not a pass: that takes enough sales. Until then
+-- an alarm that a recalibration answered stays in view.
 create macro live_findings() as table
     with issued as (
         select
@@ -21,29 +22,48 @@ create macro live_findings() as table
         inner join stored_calibrations as calibration on issued.run_id = calibration.run_id
         inner join runs on issued.run_id = runs.run_id
         where calibration.calibration_no = 0
+    ),
+
+    judged as (
+        select
+            alarms.*,
+            case
+                when alarms.alarm_on is not null then 'fails'
+                when alarms.n_sales = 0 then 'unclear'
+                when
+                    wilson_bound(1 - alarms.coverage, alarms.n_sales, 1.6448536269514722)
+                    <= run.holds_up_to
+                    then 'holds'
+                else 'unclear'
+            end as verdict
+        from alarms
+        inner join stored_runs as run on alarms.run_id = run.run_id
+    ),
+
+    followed as (
+        select
+            *,
+            bool_or(is_current and subgroup_no = 0 and verdict = 'holds')
+                over (partition by run_id) as holds_now
+        from judged
     )
 
     select
-        alarms.run_id,
-        'alarm' as statistic,
-        alarms.dimension,
-        alarms.subgroup,
-        alarms.n_sales,
-        alarms.coverage as estimate,
+        run_id,
+        case when is_current then 'alarm' else 'earlier_alarm' end as statistic,
+        dimension,
+        subgroup,
+        n_sales,
+        coverage as estimate,
+        case when is_current then verdict else 'unclear' end as verdict,
+        kind,
+        subgroup_no
+    from followed
+    where
         case
-            when alarms.alarm_on is not null then 'fails'
-            when alarms.n_sales = 0 then 'unclear'
-            when
-                wilson_bound(1 - alarms.coverage, alarms.n_sales, 1.6448536269514722)
-                <= run.holds_up_to
-                then 'holds'
-            else 'unclear'
-        end as verdict,
-        alarms.kind,
-        alarms.subgroup_no
-    from alarms
-    inner join stored_runs as run on alarms.run_id = run.run_id
-    where alarms.is_current and (alarms.subgroup_no = 0 or alarms.alarm_on is not null)
+            when is_current then subgroup_no = 0 or alarm_on is not null
+            else subgroup_no = 0 and alarm_on is not null and not holds_now
+        end
     union all
     select
         run_id,

@@ -15,7 +15,8 @@ create macro ratio_verdicts(scope) as table
             subgroups.kind,
             subgroups.dimension,
             subgroups.subgroup,
-            measured.n_sales >= setting.min_sales and measured.varies as is_adequate,
+            measured.n_sales >= setting.min_sales and measured.varies
+            and measured.regime <> 'area' as is_adequate,
             measured.split_no = setting.split_no and profile.statistic is not null
             and (measured.subgroup_no = 0 or measured.statistic in ('median_ratio', 'cod'))
                 as is_judged,
@@ -53,6 +54,7 @@ create macro ratio_verdicts(scope) as table
             when statistic = 'near_median' and n_sales >= 30 and value >= 0.32
                 then 'many ratios lie at the median: sales chasing, or a very accurate model'
             when not is_judged then null
+            when regime = 'area' then 'these are only some of the areas: add --regime random'
             when not varies then 'every ratio is the same'
             when not is_adequate then 'too few sales'
             when statistic = 'cod' and value < range_low - 1e-12

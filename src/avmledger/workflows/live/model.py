@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Ints
+from avmledger.audit.dates import is_plausible
 from avmledger.audit.fitting import Calibrated
 from avmledger.audit.models import value_by_terms
 from avmledger.audit.problem import CALIBRATION, Properties, Split
@@ -44,7 +45,10 @@ class LiveRun:
         rows = self.sale_rows(CALIBRATION)
         if np.isnat(sold_on[rows]).all():
             rows = np.arange(len(sold_on))
-        return int(rows[sold_on[rows].astype(np.int64).argmax()])  # NaT is the smallest integer.
+        # One date typed years ahead would otherwise carry the trend that far.
+        if (plausible := is_plausible(sold_on[rows])).any():
+            rows = rows[plausible]
+        return int(rows[sold_on[rows].astype(np.int64).argmax()])
 
     @property
     def latest_sold_on(self) -> np.datetime64:

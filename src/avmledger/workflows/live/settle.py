@@ -1,6 +1,7 @@
 """`settle`: record sale prices, and score the intervals that were issued for them."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import replace
 from datetime import date
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Ints
-from avmledger.data.exclusions import repeats
+from avmledger.data.exclusions import NOMINAL_DIVISOR, repeats
 from avmledger.data.options import ReadOptions
 from avmledger.data.read import read_sales
 from avmledger.errors import InputError
@@ -91,6 +92,7 @@ def _inheritance(reader: Reader, run_id: int, source: Any, given: FileOptions) -
         f"""
         select
             options,
+            (select median(price) from stored_sales where dataset_id = run.dataset_id) as median,
             (select list(name) from stored_columns where dataset_id = run.dataset_id) as names,
             (select arg_max(options ->> 'id', entry_no) from stored_live_files
                 where run_id = {run_id} and max_age_days is null) as valued_by
@@ -100,6 +102,8 @@ def _inheritance(reader: Reader, run_id: int, source: Any, given: FileOptions) -
     )
     reading = json.loads(run["options"])["reading"]
     reading["id"] = reading["id"] or json.loads(run["valued_by"])
+    if reading["min_price"] is None:  # A month's few sales cannot say what is nominal.
+        reading["min_price"] = run["median"] / NOMINAL_DIVISOR
     recorded: dict[str, Any] = {
         k: tuple(v) if isinstance(v, list) else v for k, v in reading.items()
     }
@@ -187,11 +191,13 @@ def _sale_part(fresh: Columns, correction: str | None) -> Part:
 def _outcome(reader: Reader, run_id: int, entry_no: int | None) -> Row:
     settled = reader.rows(SETTLED_QUERY, {"run_id": run_id, "entry_no": entry_no or 0})
     scored = [sale for sale in settled if sale["outcome"] == "scored"]
+    bounded = [sale for sale in scored if sale["upper_bound"] < math.inf]
     listed = ("source_row", "property_id", "sold_on", "price", "outcome", "valued_on")
     return {
         "outcomes": dict(Counter(sale["outcome"] for sale in settled).most_common()),
         "n_scored": len(scored),
-        "n_covered": sum(sale["covered"] for sale in scored),
+        "n_unbounded": len(scored) - len(bounded),
+        "n_covered": sum(sale["covered"] for sale in bounded),
         "n_sealed_before_sale": sum(sale["sealed_before_sale"] for sale in scored),
         "not_scored": [
             {name: sale[name] for name in listed} for sale in settled if sale["outcome"] != "scored"
