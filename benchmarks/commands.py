@@ -4,6 +4,7 @@ pip install typer
 python benchmarks/commands.py [sizes] [inputs] [history] [limits]
 """
 
+import resource
 import sys
 import tempfile
 from pathlib import Path
@@ -107,7 +108,10 @@ def limits(folder):
         if name == "`run`":
             remove_ledger(folder)
         taken, megabytes, _ = measure([*AVMLEDGER, *words], folder)
-        yield f"{name}, 1,000,000 sales, 100 splits", f"{taken:.2f} s, {megabytes:,.0f} MB"
+        # A child starts with this process's peak, so a lower one of its own cannot be seen.
+        is_own_peak = megabytes > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 + 1
+        memory = f", {megabytes:,.0f} MB" * is_own_peak
+        yield f"{name}, 1,000,000 sales, 100 splits", f"{taken:.2f} s{memory}"
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Whether the views and macros that other clients run are the ones that were sealed."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,7 @@ import duckdb
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, attach, connect, first_line, quoted, seal_off
 from avmledger.ledger.definitions import Definition
+from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.verify import Problem
 
@@ -41,15 +43,17 @@ def check_catalog(reader: Reader) -> Iterator[Problem]:
     if reader.is_current and sealed != definitions.released():
         yield Problem(entry_no, "stored_definitions", "these are not the definitions it names")
         sealed = definitions.released()
-    for name, definition in sealed.items():
-        if definition.kind == "table":
-            yield from _check_table(reader, entry_no, name, definition)
+    with ThreadPoolExecutor(1) as other_core:
+        rebuilding = other_core.submit(_rebuilt, sealed)
+        for name, definition in sealed.items():
+            if definition.kind == "table":
+                yield from _check_table(reader, entry_no, name, definition)
+        found = _catalog(reader.connection)
     try:
-        expected = _rebuilt(sealed)
+        expected = rebuilding.result()
     except duckdb.Error as error:
         yield Problem(entry_no, "stored_definitions", f"they do not run: {first_line(error)}")
         return
-    found = _catalog(reader.connection)
     for key in sorted(expected.keys() | found.keys()):
         kind, name = key
         if key not in found:
@@ -74,6 +78,18 @@ def _rebuilt(sealed: dict[str, Definition]) -> dict[tuple[str, str], list[str]]:
     """What the sealed definitions come to in an empty file. They are declared, never run."""
     with TemporaryDirectory() as folder, connect() as scratch:
         path = Path(folder, "scratch.duckdb")
+        if sealed == definitions.released():
+            make_blank(path)
+        else:
+            _declare(sealed, path)
+        # Storing a view changes how it prints, so these must be read back from a file too.
+        attach(scratch, path, "read")
+        seal_off(scratch)
+        return _catalog(scratch)
+
+
+def _declare(sealed: dict[str, Definition], path: Path) -> None:
+    with connect() as scratch:
         attach(scratch, path, "create")
         seal_off(scratch)
         scratch.execute("use ledger; begin")
@@ -81,10 +97,7 @@ def _rebuilt(sealed: dict[str, Definition]) -> dict[tuple[str, str], list[str]]:
             statements = scratch.extract_statements(_declaration(definition))
             if statements and statements[0].type == duckdb.StatementType.CREATE:
                 scratch.execute(statements[0])
-        # Storing a view changes how it prints, so these must be read back from the file too.
-        scratch.execute("commit; use memory; detach ledger")
-        attach(scratch, path, "read")
-        return _catalog(scratch)
+        scratch.execute("commit")
 
 
 def _declaration(definition: Definition) -> str:
