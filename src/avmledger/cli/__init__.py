@@ -6,6 +6,7 @@ Commands import their workflows when they run, so that --help and small audits s
 import gc
 import io
 import os
+import signal
 import sys
 
 import click
@@ -55,4 +56,5 @@ def main() -> None:
     except click.Abort:  # click would exit 1, which here means that a check failed.
         sys.exit(INTERRUPTED)
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The outcome is settled and has been said.
         gc.freeze()
