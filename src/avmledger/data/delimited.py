@@ -61,6 +61,8 @@ def read_delimited(data: bytes, title: str, options: ReadOptions) -> Table:
             f"the lines below it have {width}; check for a missing line end or separator."
         )
     shape = _Shape(title, len(headings), width, n_named)
+    if start < len(head) and b'"' not in data:  # With no quotes, no cell spans lines.
+        check_shape(title, data.count(b"\n") - head_lines[start] + 1, 1)
     regular = None
     is_large = len(data) >= REGULAR_FROM_BYTES and start < len(head)
     if is_large and width == len(headings):
