@@ -1,6 +1,8 @@
 """What a caller says about a file: the roles of its columns and how to read it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,3 +37,12 @@ class ReadOptions:
     date_format: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+
+    @classmethod
+    def from_json(cls, recorded: Mapping[str, Any]) -> Self:
+        """JSON has lists where the fields have tuples."""
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in recorded.items()
+        }
+        return cls(**values)

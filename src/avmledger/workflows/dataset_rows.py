@@ -109,11 +109,7 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
         "select name, kind, used_as as use, note, n_missing, n_stray "
         f"from stored_columns {where} order by column_no"
     )
-    given: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in recorded["reading"].items()
-    }
-    options = ReadOptions(**given)
+    options = ReadOptions.from_json(recorded["reading"])
     ids = np.where(np.ma.getmaskarray(sales["property_id"]), None, sales["property_id"])  # type: ignore[call-overload]
     return Sales(
         name=dataset["name"],

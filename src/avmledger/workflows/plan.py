@@ -19,11 +19,12 @@ from avmledger.wording import counted
 from avmledger.workflows import grouping
 from avmledger.workflows.features import properties_of
 from avmledger.workflows.grouping import Dimension
-from avmledger.workflows.options import VALUE_BAND, RunOptions, parse_group, parse_level
+from avmledger.workflows.options import REGIMES, VALUE_BAND, RunOptions, parse_group, parse_level
 from avmledger.workflows.profile import load_profile
 from avmledger.workflows.supplied import ONE_FSD_LEVEL, Claims, claims_of, fixed_date
 
 MIN_SALES = 10
+DEFAULT_LEVEL = Fraction("0.9")
 DEFAULT_SPLITS = 100
 # Halving tests nearly every sale within ten splits, so a large supplied file needs no more.
 _SUPPLIED_ROWS = 2_000_000
@@ -88,10 +89,11 @@ def reading_options(options: RunOptions) -> ReadOptions:
 
 def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptions]:
     """The options of each run that these ask for. Bad recipes are refused before any reading."""
-    level = options.level if options.level is not None else ONE_FSD_LEVEL if options.fsd else 0.9
-    options = replace(
-        options, level=float(level if isinstance(level, Fraction) else parse_level(level))
-    )
+    if options.level is None:
+        level = ONE_FSD_LEVEL if options.fsd else DEFAULT_LEVEL
+    else:
+        level = parse_level(options.level)
+    options = replace(options, level=float(level))
     sources = [
         replace(
             options,
@@ -109,7 +111,7 @@ def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptio
     runs = [replace(source, method=(method,)) for source, method in product(sources, methods)]
     for run in runs:
         check_recipe(_recipe(run, tuning), _calibration_column(run) is not None)
-        load_profile(run.profile, float(parse_level(run.level or 0)))
+    load_profile(options.profile, float(level))
     return runs
 
 
@@ -220,7 +222,7 @@ def _with_default_splits(
     n_splits = DEFAULT_SPLITS
     if options.valuation:
         n_splits = min(n_splits, max(_SUPPLIED_MIN_SPLITS, _SUPPLIED_ROWS // len(rows)))
-    ordered = tuple(name for name in ("random", "date", "forward", "area") if name in regimes)
+    ordered = tuple(name for name in REGIMES if name in regimes)
     return replace(options, regime=ordered, splits=int(options.splits or n_splits))
 
 

@@ -104,10 +104,7 @@ def _inheritance(reader: Reader, run_id: int, source: Any, given: FileOptions) -
     reading["id"] = reading["id"] or json.loads(run["valued_by"])
     if reading["min_price"] is None:  # A month's few sales cannot say what is nominal.
         reading["min_price"] = run["median"] / NOMINAL_DIVISOR
-    recorded: dict[str, Any] = {
-        k: tuple(v) if isinstance(v, list) else v for k, v in reading.items()
-    }
-    return Inheritance(source, given, ReadOptions(**recorded), tuple(run["names"]))
+    return Inheritance(source, given, ReadOptions.from_json(reading), tuple(run["names"]))
 
 
 def _read(heir: Inheritance) -> tuple[UsableRows, Columns, list[str]]:
