@@ -26,10 +26,10 @@ from threadpoolctl import threadpool_limits
 
 from avmledger.arrays import Floats
 from avmledger.audit.fitting import audit_split
-from avmledger.audit.problem import CALIBRATION, TEST, TRAIN, Properties, Recipe, Split
+from avmledger.audit.inputs import CALIBRATION, TEST, TRAIN, Properties, Recipe, Split
 from avmledger.audit.splits import random_split
 from avmledger.data.options import ReadOptions
-from avmledger.data.read import read_sales
+from avmledger.data.sales.read import read_sales
 from avmledger.wording import amount
 from avmledger.workflows.features import properties_of
 

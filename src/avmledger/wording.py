@@ -1,9 +1,27 @@
-"""Phrases and number formats shared by messages, the terminal and reports."""
+"""Formats for numbers and lists, shared by messages, the terminal and reports."""
 
+import json
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from typing import Any
 
 NOTHING = "–"
+# Control characters in a user's text could otherwise move the cursor or rewrite the screen.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def thousands(number: int) -> str:
+    return f"{number:,}"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -11,12 +29,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[str], most: int = 12) -> str:
+def listed(items: Iterable[str], most: int = 12, last: str = "and") -> str:
     """`a, b and c`, cut after `most` items."""
     words = list(items)
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
@@ -49,3 +67,69 @@ def percent(share: float | None, decimals: int = 1) -> str:
 def promised(level: float) -> str:
     """A level as it was promised: `90%`, `68.27%`."""
     return f"{round(level * 100, 2):g}%"
+
+
+def signed_percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:+z.1%}"
+
+
+def p_value(chance: float | None) -> str:
+    return NOTHING if chance is None else "<0.001" if chance < 0.001 else f"{chance:.3f}"
+
+
+def moment(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M}"
+
+
+def in_full(value: Any) -> str:
+    """Enough digits that a reader can redo the sums."""
+    if not isinstance(value, float):
+        return NOTHING if value is None else str(value)
+    if abs(value) < 1 or math.isinf(value):
+        return f"{value:.6g}"
+    return f"{value:,.{2 if abs(value) >= 10_000 else 4}f}".rstrip("0").rstrip(".")
+
+
+def ratio_figure(value: float | None, statistic: str = "median_ratio") -> str:
+    if value is None or statistic == "near_median":
+        return percent(value)
+    return f"{value:.1f}" if statistic in ("cod", "vei") else f"{value:.3f}"
+
+
+def r_squared(value: float | None, sign: str = "") -> str:
+    """An R², or a difference between two. One wild valuation can put it in the millions."""
+    if value is None:
+        return NOTHING
+    return f"{value:{sign}z.3f}" if abs(value) < 1000 else f"{value:{sign}.2e}"
+
+
+def variance(value: float) -> str:
+    return f"{value:.5f}" if 5e-6 <= value < 1000 or value == 0 else f"{value:.1e}"
+
+
+def f_or_t(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    return f"{value:z.2f}" if abs(value) < 1e6 else f"{value:.2e}"
+
+
+def parameters(params: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={_parameter(value)}" for name, value in params.items()) or NOTHING
+
+
+def _parameter(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_parameter, value))}]"
+    return value if isinstance(value, str) else "none" if value is None else json.dumps(value)
+
+
+def each(rows: Iterable[Mapping[str, Any]], form: str) -> list[str]:
+    """Each row in a form such as `{n_rows:,} {reason}`."""
+    return [form.format_map(row) for row in rows]
+
+
+# Templates have these as filters.
+FORMATS: tuple[Callable[..., Any], ...] = (
+    *(amount, capital, counted, each, f_or_t, in_full, listed, moment, p_value, parameters),
+    *(percent, promised, r_squared, ratio_figure, signed_percent, thousands, variance),
+)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from avmledger.audit.problem import Properties, Recipe
+from avmledger.audit.inputs import Properties, Recipe
 
 
 def properties_from(numbers, codes=None, n_labels=(), **others):

@@ -10,8 +10,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit
 
 from avmledger.audit.fitting import audit_split
+from avmledger.audit.inputs import TEST
 from avmledger.audit.methods.cv_plus import kth_smallest_sum
-from avmledger.audit.problem import TEST
 from avmledger.audit.splits import random_split
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from avmledger.audit.inputs import Properties
 from avmledger.audit.leakage import find_giveaway
-from avmledger.audit.problem import Properties
 
 
 def market(n=500, seed=0):

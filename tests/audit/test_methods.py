@@ -9,10 +9,10 @@ from mapie.regression import ConformalizedQuantileRegressor
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from avmledger.audit.fitting import audit_split, calibrate
+from avmledger.audit.inputs import CALIBRATION, TEST, TRAIN, UNUSED, Split
 from avmledger.audit.methods import METHOD_NAMES, check_recipe, log_scale
 from avmledger.audit.methods.cqr import Quantiles
 from avmledger.audit.models.evidence import Evidence
-from avmledger.audit.problem import CALIBRATION, TEST, TRAIN, UNUSED, Split
 from avmledger.audit.splits import random_split
 from avmledger.errors import InputError
 

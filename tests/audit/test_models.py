@@ -12,11 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from avmledger.audit.fitting import audit_split, calibrate
+from avmledger.audit.inputs import TEST, TRAIN
 from avmledger.audit.models import MODEL_NAMES, encoding, resolve_model
 from avmledger.audit.models.encoding import Encoder
 from avmledger.audit.models.estimators import make_estimator
 from avmledger.audit.models.folds import assign_folds, owners_of
-from avmledger.audit.problem import TEST, TRAIN
 from avmledger.audit.splits import random_split
 from avmledger.errors import InputError
 

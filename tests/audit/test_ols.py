@@ -8,9 +8,9 @@ import pytest
 from audit.markets import covered, market, properties_from, recipe
 
 from avmledger.audit.fitting import audit_split
+from avmledger.audit.inputs import TEST, TRAIN
 from avmledger.audit.models import value_by_terms
 from avmledger.audit.models.ols import fit_terms
-from avmledger.audit.problem import TEST, TRAIN
 from avmledger.audit.splits import date_split, random_split
 from avmledger.errors import InputError
 

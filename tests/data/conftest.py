@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from avmledger.data.options import ReadOptions
-from avmledger.data.read import read_sales
+from avmledger.data.sales.read import read_sales
 
 ROLES = {"target": "price", "id": ("parcel",), "date": "sold"}
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from avmledger.data.options import ReadOptions
-from avmledger.data.read import read_sales
+from avmledger.data.sales.read import read_sales
 from avmledger.errors import InputError
 
 

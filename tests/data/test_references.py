@@ -11,7 +11,7 @@ import pytest
 
 from avmledger.data import references
 from avmledger.data.options import ReadOptions
-from avmledger.data.read import read_sales
+from avmledger.data.sales.read import read_sales
 from avmledger.errors import InputError
 
 SINDIAN = references.REFERENCES["sindian"]
@@ -58,7 +58,7 @@ def test_ames_is_bundled_with_its_roles():
 
 
 def test_default_groups_are_kept_beside_named_features():
-    sales = read_sales("ames", ReadOptions(features=("Living_Area",)))
+    sales = read_sales("ames", ReadOptions(feature=("Living_Area",)))
     assert set(sales.columns) == {"sold", "price", "living_area", *sales.default_groups}
 
 

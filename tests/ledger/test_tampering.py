@@ -7,7 +7,7 @@ import duckdb
 import pytest
 from ledger.samples import reseal
 
-from avmledger.workflows.verify import check_seals
+from avmledger.workflows.verify.verify import check_seals
 
 CHANGES = {
     "BOOLEAN": "not coalesce({0}, false)",

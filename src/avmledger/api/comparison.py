@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from avmledger.api.ledger import Ledger, PathLike
+from avmledger.ledger.store import LedgerFile
+from avmledger.options.run import CompareOptions
 from avmledger.report.comparison_wording import conclusion
-from avmledger.workflows import query
-from avmledger.workflows.ledger_file import LedgerFile
+from avmledger.workflows.query import sql as query
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -81,10 +82,10 @@ def compare(
 
     `grid` is a TOML file, or a dict such as `{"knn": {"n_neighbors": [3, 5]}}`.
     """
-    from avmledger.workflows import compare as workflow
+    from avmledger.workflows.compare import compare as workflow
 
     file = (ledger if isinstance(ledger, Ledger) else Ledger(ledger)).file
-    summary = workflow.compare(data, workflow.CompareOptions.given(options), file)
+    summary = workflow.compare(data, CompareOptions.given(options), file)
     winner = summary["models"][0]
     return Comparison(
         file=file,

@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 from avmledger.api import live
 from avmledger.api.results import Run, write_report
 from avmledger.errors import InputError
+from avmledger.ledger.store import LedgerFile
 from avmledger.listener import Listener
-from avmledger.workflows import explain, export, findings, query, summary, verify
-from avmledger.workflows import run as run_workflow
-from avmledger.workflows.ledger_file import LedgerFile
-from avmledger.workflows.options import RunOptions
+from avmledger.options.run import RunOptions
+from avmledger.workflows.query import explain, export
+from avmledger.workflows.query import sql as query
+from avmledger.workflows.review import findings
+from avmledger.workflows.run import run as run_workflow
+from avmledger.workflows.run import summary
+from avmledger.workflows.verify import verify
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from avmledger.workflows import query
-from avmledger.workflows.ledger_file import LedgerFile
+from avmledger.ledger.store import LedgerFile
+from avmledger.options.files import FileOptions
+from avmledger.options.live import ValueOptions
 from avmledger.workflows.live import monitor as monitoring
 from avmledger.workflows.live import settle as settling
 from avmledger.workflows.live import value as valuing
-from avmledger.workflows.live.properties import ValueOptions
-from avmledger.workflows.options import FileOptions
+from avmledger.workflows.query import sql as query
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -41,7 +41,7 @@ def value(
 
     valued = valuing.value(
         data,
-        ValueOptions.given(options),
+        ValueOptions.given(options | {"data": data, "recalibrate": recalibrate}),
         file,
         run_id=run_id,
         recalibrate=recalibrate,

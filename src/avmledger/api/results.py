@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from avmledger.workflows import explain, query
-from avmledger.workflows.ledger_file import LedgerFile
+from avmledger.ledger.store import LedgerFile
+from avmledger.workflows.query import explain
+from avmledger.workflows.query import sql as query
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -6,7 +6,6 @@ from avmledger.arrays import Dates, Floats
 from avmledger.audit.dates import is_plausible
 from avmledger.errors import InputError
 
-FSD_BASES = ("value", "price", "log")
 MAX_EXTRAPOLATED_MONTHS = 12
 _SALES_PER_SLOPE = 100
 _HUBER_K = 1.345

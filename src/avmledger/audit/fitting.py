@@ -1,9 +1,9 @@
 """From one partition of the sales to calibrated intervals."""
 
 from avmledger.arrays import Floats
+from avmledger.audit.inputs import TEST, Properties, Recipe, Split
 from avmledger.audit.methods import check_recipe, load_method
 from avmledger.audit.methods.interface import Calibrated, Task
-from avmledger.audit.problem import TEST, Properties, Recipe, Split
 from avmledger.audit.results import SplitResult
 
 __all__ = ["Calibrated", "audit_split", "calibrate"]

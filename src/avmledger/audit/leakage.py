@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from avmledger.arrays import Floats
-from avmledger.audit.problem import Properties
+from avmledger.audit.inputs import Properties
 
 GIVEAWAY_R_SQUARED = 0.99  # Honest pairs of features have reached 0.75.
 _SAMPLE_ROWS = 1_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from avmledger.arrays import Dates, Ints
-from avmledger.audit.problem import CALIBRATION, TEST, TRAIN, UNUSED, Split
+from avmledger.audit.inputs import CALIBRATION, TEST, TRAIN, UNUSED, Split
 
 MAX_FORWARD_SPLITS = 12
 MAX_AREA_SPLITS = 10

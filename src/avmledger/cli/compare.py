@@ -10,6 +10,7 @@ import click
 from avmledger.cli import options as o
 from avmledger.cli.session import command_line, print_json, session
 from avmledger.cli.text import say, table
+from avmledger.options.run import CompareOptions
 from avmledger.wording import NOTHING, counted
 
 Row = Mapping[str, Any]
@@ -41,10 +42,10 @@ def compare(
     """
     with session(ledger, records=True) as store:
         from avmledger.report.comparison_wording import conclusion
-        from avmledger.workflows import compare as workflow
-        from avmledger.workflows.query import check_writable
+        from avmledger.workflows.compare import compare as workflow
+        from avmledger.workflows.query.sql import check_writable
 
-        options = workflow.CompareOptions.given(given)
+        options = CompareOptions.given(given)
         if dry_run:
             planned = workflow.dry_run(data, options)
             print_json(planned) if json else _print_dry_run(planned)
@@ -64,7 +65,7 @@ def compare(
 
 def _reading_words(given: Row) -> list[object]:
     """The options that `run` needs to read the same sales."""
-    from avmledger.workflows.options import FileOptions
+    from avmledger.options.files import FileOptions
 
     words: list[object] = []
     for field in fields(FileOptions):

@@ -30,7 +30,7 @@ def explain(
     PROPERTY is its id, or its sale_no if the run had no --id.
     """
     with session(ledger) as store:
-        from avmledger.workflows import explain as workflow
+        from avmledger.workflows.query import explain as workflow
 
         with store.read() as reader:
             story = workflow.explain(reader, property_id, run, split)

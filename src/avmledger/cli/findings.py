@@ -33,7 +33,7 @@ def check(
     """Print a run's findings, and exit 1 if any fails."""
     with session(ledger) as store:
         from avmledger.report import sentences
-        from avmledger.workflows import findings
+        from avmledger.workflows.review import findings
 
         result = findings.check(store, run, topic, regime, strict)
         found = result["findings"]
@@ -82,7 +82,7 @@ def signoff(
 ) -> None:
     """Seal a reviewer's decision, with the findings as they stand."""
     with session(ledger, records=True) as store:
-        from avmledger.workflows.findings import sign_off
+        from avmledger.workflows.review.findings import sign_off
 
         signed = sign_off(store, run, decision, reviewer, note)
         if json:

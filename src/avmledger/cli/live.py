@@ -40,13 +40,13 @@ def value(
     """
     with session(ledger, records=True) as store:
         from avmledger.cli.live_text import MOST_SHOWN, print_valued
+        from avmledger.options.live import ValueOptions
         from avmledger.workflows.live import value as workflow
         from avmledger.workflows.live.output import as_rows
-        from avmledger.workflows.live.properties import ValueOptions
 
         valued = workflow.value(
             file,
-            ValueOptions.given(given),
+            ValueOptions.given(given | {"data": file, "recalibrate": recalibrate}),
             store,
             run_id=run,
             recalibrate=recalibrate,
@@ -84,8 +84,8 @@ def settle(
     """Record sale prices, and score their intervals."""
     with session(ledger, records=True) as store:
         from avmledger.cli.live_text import print_settled
+        from avmledger.options.files import FileOptions
         from avmledger.workflows.live import settle as workflow
-        from avmledger.workflows.options import FileOptions
 
         options = FileOptions.given(given)
         settled = workflow.settle(

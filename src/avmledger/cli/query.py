@@ -42,7 +42,7 @@ def sql(
     """
     with session(ledger) as store:
         from avmledger.outputs import replacing
-        from avmledger.workflows import query as workflow
+        from avmledger.workflows.query import sql as workflow
 
         text = _query_text(query, file)
         suffix = output.suffix.lower().lstrip(".") if output else ""
@@ -70,7 +70,7 @@ def sql(
 def schema(name: str | None, ledger: Path | None, json: bool) -> None:
     """List the views, or one view's columns, with their meanings."""
     with session(ledger) as store:
-        from avmledger.workflows import query as workflow
+        from avmledger.workflows.query import sql as workflow
 
         views = workflow.schema(store, name)
         if json:
@@ -89,7 +89,7 @@ def schema(name: str | None, ledger: Path | None, json: bool) -> None:
 def runs(ledger: Path | None, json: bool) -> None:
     """List the runs, with their verdicts."""
     with session(ledger) as store:
-        from avmledger.workflows.summary import list_runs
+        from avmledger.workflows.run.summary import list_runs
 
         with store.read() as reader:
             found = list_runs(reader)
@@ -130,7 +130,7 @@ def runs(ledger: Path | None, json: bool) -> None:
 def export(folder: Path, ledger: Path | None, json: bool) -> None:
     """Write the ledger as Parquet, with a manifest."""
     with session(ledger) as store:
-        from avmledger.workflows import export as workflow
+        from avmledger.workflows.query import export as workflow
 
         manifest = workflow.export(store, folder)
         if json:

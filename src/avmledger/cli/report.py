@@ -24,7 +24,7 @@ def report(runs: tuple[int, ...], output: Path, ledger: Path | None, json: bool)
     """Write one self-contained HTML report. Several runs are set side by side."""
     with session(ledger) as store:
         from avmledger.report.write import write_report
-        from avmledger.workflows.query import check_writable
+        from avmledger.workflows.query.sql import check_writable
 
         check_writable(store, output)
         written = write_report(store, runs, output)

@@ -54,10 +54,10 @@ def run(
     """
     with session(ledger, records=True) as store:
         from avmledger.cli import summary as printing
-        from avmledger.workflows import run as workflow
-        from avmledger.workflows import summary
-        from avmledger.workflows.options import RunOptions
-        from avmledger.workflows.query import check_writable
+        from avmledger.options.run import RunOptions
+        from avmledger.workflows.query.sql import check_writable
+        from avmledger.workflows.run import run as workflow
+        from avmledger.workflows.run import summary
 
         options = RunOptions.given(given)
         if dry_run:

@@ -13,7 +13,7 @@ from avmledger.errors import AvmledgerError, InputError, LedgerError
 from avmledger.listener import Listener
 
 if TYPE_CHECKING:
-    from avmledger.workflows.ledger_file import LedgerFile
+    from avmledger.ledger.store import LedgerFile
 
 FAILED = 1
 INTERRUPTED = 130
@@ -57,7 +57,7 @@ def session(path: Path | None, records: bool = False) -> Iterator["LedgerFile"]:
     """If a command that `records` is stopped, it says truly whether its entry landed."""
     terminal = Terminal()
     try:
-        from avmledger.workflows.ledger_file import LedgerFile
+        from avmledger.ledger.store import LedgerFile
 
         yield LedgerFile(path, terminal)
         sys.stdout.flush()

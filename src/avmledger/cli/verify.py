@@ -31,7 +31,7 @@ def verify(
 ) -> None:
     """Check the digests, the chain, the views and the arithmetic. Exit 1 on any problem."""
     with session(ledger) as store:
-        from avmledger.workflows import verify as workflow
+        from avmledger.workflows.verify import verify as workflow
 
         result = workflow.verify(store, checkpoint)
         if report is not None and result.ok:

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from avmledger.data.files import read_bytes
+from avmledger.data.formats.files import read_bytes
 from avmledger.data.options import ReadOptions
 from avmledger.errors import InputError
 
@@ -164,7 +164,7 @@ def _as_csv(packed: bytes, archive: Archive) -> bytes:
     """The workbook's sheet as CSV, so that the dataset has one hash however it was obtained."""
     import zipfile
 
-    from avmledger.data.workbook import read_sheets
+    from avmledger.data.formats.workbook import read_sheets
 
     with zipfile.ZipFile(io.BytesIO(packed)) as files:
         [sheet] = read_sheets(files.read(archive.workbook), archive.workbook, only="1").values()

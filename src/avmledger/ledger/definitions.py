@@ -1,7 +1,6 @@
 """The tables, macros and views of this release, read from their SQL files."""
 
 import hashlib
-import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -44,10 +43,9 @@ class Definition:
 @cache
 def released() -> dict[str, Definition]:
     return {
-        entry.name[:-4]: Definition(entry.name[:-4], kind, Path(entry).read_text("utf-8"))
+        path.stem: Definition(path.stem, kind, path.read_text("utf-8"))
         for folder, kind in _FOLDERS.items()
-        for entry in sorted(os.scandir(SQL_FOLDER / folder), key=lambda entry: entry.name)
-        if entry.name.endswith(".sql")
+        for path in sorted((SQL_FOLDER / folder).rglob("*.sql"), key=lambda path: path.name)
     }
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import duckdb
 import numpy as np
@@ -18,9 +18,11 @@ from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, quoted
 from avmledger.ledger.digest import entry_digest
+from avmledger.ledger.queries import as_sql, query_text
 
 Row = dict[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
+Shape = TypeVar("Shape", bound=Mapping[str, Any])  # A TypedDict, or Row.
 
 
 class Reader:
@@ -45,6 +47,21 @@ class Reader:
                 f"{path} is in format {self.head_manifest['format']}, and this avmledger reads up "
                 f"to format {definitions.FORMAT_VERSION}: upgrade avmledger to open it."
             )
+
+    def fetch(self, shape: type[Shape], query: str, /, **parameters: object) -> list[Shape]:
+        """The rows of a file in sql/queries, which must have just the columns of `shape`."""
+        rows = self.rows(query_text(query, **parameters))
+        assert not rows or _columns(shape) in ([], list(rows[0])), f"{query} gives no {shape}."
+        return cast(list[Shape], rows)
+
+    def fetch_arrays(self, query: str, /, **parameters: object) -> dict[str, np.ndarray]:
+        return self.arrays(query_text(query, **parameters))
+
+    def select(
+        self, shape: type[Shape], view: str, order: str = "", /, **keys: object
+    ) -> list[Shape]:
+        """The columns of `shape`, or all for a plain Row, in the view's rows with these keys."""
+        return cast(list[Shape], self.rows(selection(view, order, _columns(shape), **keys)))
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         result = self.execute(sql, parameters)
@@ -142,6 +159,17 @@ class Reader:
             for name, sql_type in released.column_types.items()
         )
         return f"{start} {columns} {f'from ledger.{table}' if exists else 'where false'};"
+
+
+def selection(view: str, order: str = "", columns: Iterable[str] = (), /, **keys: object) -> str:
+    """A look-up by key, which is too plain to need a file."""
+    where = " and ".join(["true", *(f"{name} = {as_sql(key)}" for name, key in keys.items())])
+    listed = ", ".join(map(quoted, columns)) or "*"
+    return f"select {listed} from {view} where {where}" + (order and f" order by {order}")
+
+
+def _columns(shape: type) -> list[str]:
+    return list(getattr(shape, "__annotations__", ()))
 
 
 def is_intact(entry: Row) -> bool:

@@ -5,7 +5,6 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -49,7 +48,6 @@ class LedgerFile:
     ) -> None:
         self.path = Path(path or os.environ.get("AVMLEDGER_LEDGER") or DEFAULT_PATH).expanduser()
         self.listener = listener or Listener()
-        self._started: list[Future[Connection]] = []
 
     def exists(self) -> bool:
         if self.path.is_dir():
@@ -99,15 +97,10 @@ class LedgerFile:
     def peek(self, query: str) -> list[tuple[Any, ...]]:
         """What a ledger that is about to be written already holds. A busy one says nothing yet."""
         self.check_recordable()
-        held = []
         if self.exists():
             with suppress(LedgerBusyError), self.write(wait=False) as writer:
-                held = writer.execute(query).fetchall()
-        # DuckDB is slow to start, and can do so on another core while the caller works.
-        starter = ThreadPoolExecutor(1)
-        self._started = [starter.submit(connect, **_WRITE_SETTINGS)]
-        starter.shutdown(wait=False)
-        return held
+                return writer.execute(query).fetchall()
+        return []
 
     @contextmanager
     def _open(
@@ -121,19 +114,13 @@ class LedgerFile:
         with (
             _THREAD_LOCKS[self.path.resolve()],
             self._explained(mode),
-            self._connect(mode, settings) as db,
+            connect(**settings) as db,
         ):
             # Only an append may write: merely closing a stranger's database must not.
             db.execute("pragma disable_checkpoint_on_shutdown")
             attach(db, self.path, mode, wait_seconds, self.listener.waiting)
             seal_off(db, allowed)
             yield db
-
-    def _connect(self, mode: str, settings: Mapping[str, str | int]) -> Connection:
-        with suppress(IndexError):
-            if mode == "write":
-                return self._started.pop().result()
-        return connect(**settings)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

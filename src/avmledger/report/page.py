@@ -36,7 +36,7 @@ def software() -> dict[str, str]:
 @cache
 def environment() -> jinja2.Environment:
     found = jinja2.Environment(
-        loader=jinja2.PackageLoader("avmledger"),
+        loader=jinja2.PackageLoader("avmledger", "templates/report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

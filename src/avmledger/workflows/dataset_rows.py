@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.data.options import ReadOptions
-from avmledger.data.sales import Column, ColumnReading, Kind, Sales
+from avmledger.data.sales.usable import Column, ColumnReading, Kind, Sales
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import quoted
 from avmledger.ledger.digest import canonical_json, json_digest
@@ -109,7 +109,7 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
         "select name, kind, used_as as use, note, n_missing, n_stray "
         f"from stored_columns {where} order by column_no"
     )
-    options = ReadOptions.from_json(recorded["reading"])
+    options = ReadOptions.from_recorded(recorded["reading"])
     ids = np.where(np.ma.getmaskarray(sales["property_id"]), None, sales["property_id"])  # type: ignore[call-overload]
     return Sales(
         name=dataset["name"],
@@ -131,11 +131,8 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
 
 
 def _recorded_options(sales: Sales) -> dict[str, Any]:
-    reading = asdict(sales.options)
-    # A path would say more about the author's machine than about the data.
-    reading["join"] = sales.options.join and Path(sales.options.join).name
     return {
-        "reading": reading,
+        "reading": sales.options.as_recorded(),
         "features": sales.features,
         "joined_columns": [name for name, column in sales.columns.items() if column.is_joined],
         "join_sha256": sales.options.join and file_hash(Path(sales.options.join).expanduser()),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.problem import Properties
-from avmledger.data.sales import Column, Sales
+from avmledger.audit.inputs import Properties
+from avmledger.data.sales.usable import Column, Sales
 
 DAYS_IN_YEAR = 365.25
 _ROWS_IN_CACHE = 8192

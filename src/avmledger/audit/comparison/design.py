@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.encoding import Encoder
 from avmledger.audit.models.folds import assign_folds, owners_of
-from avmledger.audit.problem import Properties
 from avmledger.errors import InputError
 from avmledger.wording import counted
 

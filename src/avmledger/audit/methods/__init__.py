@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import cast
 
+from avmledger.audit.inputs import Recipe
 from avmledger.audit.methods.interface import Method
 from avmledger.audit.models import SUPPLIED, check_model
-from avmledger.audit.problem import Recipe
 from avmledger.errors import InputError
 from avmledger.wording import listed, nearest
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models import checked, cross_fit, fit_model
 from avmledger.audit.models.encoding import Encoder
-from avmledger.audit.models.evidence import Evidence, Witness
+from avmledger.audit.models.evidence import Evidence, EvidenceSource
 from avmledger.audit.models.folds import owners_of
 from avmledger.audit.models.interface import ROWS_IN_BATCH, Model, Training, chunks, evenly_spaced
-from avmledger.audit.problem import Properties
 from avmledger.audit.results import Prediction
 from avmledger.errors import InputError
 
@@ -34,7 +34,7 @@ class LearntShape:
     """A model whose intervals are shaped by the evidence about each valuation."""
 
     model: Model
-    witness: Witness
+    source: EvidenceSource
     outline: Callable[[Floats, Evidence], Prediction]
 
     def predict(self, properties: Properties, rows: Ints) -> Prediction:
@@ -42,7 +42,7 @@ class LearntShape:
             return Prediction(np.empty(0))
         parts = []
         for batch in chunks(len(rows), ROWS_IN_BATCH):
-            valuation, evidence = self.witness.appraise(properties, rows[batch])
+            valuation, evidence = self.source.appraise(properties, rows[batch])
             parts.append(
                 self.outline(checked(valuation, rows[batch], self.model.log_scale), evidence)
             )
@@ -64,24 +64,24 @@ def learn_shape(
         )
     sample = evenly_spaced(np.arange(len(rows)), MAX_SALES)
     model: Model
-    witness: Witness
+    source: EvidenceSource
     if training.model == "ensemble":
         from avmledger.audit.models.ensemble import fit_ensemble
 
         ensemble, valuation, evidence = fit_ensemble(training)
-        model, witness, evidence = ensemble, ensemble, evidence.at(sample)
+        model, source, evidence = ensemble, ensemble, evidence.at(sample)
     else:
         model, valuation = fit_model(training), cross_fit(training, N_FOLDS)[2]
-        witness = plain = _FeaturesAlone(model, Encoder.fit(properties, rows[sample]))
+        source = plain = _FeaturesAlone(model, Encoder.fit(properties, rows[sample]))
         evidence = plain.evidence(properties, rows[sample])
     owners = owners_of(properties, rows[sample])
     held_out = HeldOut(training.price[sample], valuation[sample], evidence, owners, training.seed)
-    return LearntShape(model, witness, learn(held_out))
+    return LearntShape(model, source, learn(held_out))
 
 
 @dataclass(frozen=True)
 class _FeaturesAlone:
-    """The witness for a model that says nothing about its own doubt."""
+    """The evidence of a model that says nothing about its own doubt."""
 
     model: Model
     encoder: Encoder

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import TRAIN, Properties, Recipe, Split
 from avmledger.audit.models.interface import Training
-from avmledger.audit.problem import TRAIN, Properties, Recipe, Split
 from avmledger.audit.results import Intervals, Scores, Terms, Thresholds
 
 

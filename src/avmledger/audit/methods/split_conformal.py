@@ -9,10 +9,10 @@ import numpy as np
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit import conformal
+from avmledger.audit.inputs import CALIBRATION, TRAIN, Properties
 from avmledger.audit.methods.interface import Task
 from avmledger.audit.models import SUPPLIED, fit_model, valuations
 from avmledger.audit.models.interface import Model, evenly_spaced
-from avmledger.audit.problem import CALIBRATION, TRAIN, Properties
 from avmledger.audit.results import Intervals, Prediction, Scores, Terms, Thresholds
 
 MAX_BANDS = 10

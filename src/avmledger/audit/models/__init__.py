@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.folds import assign_folds, fold_positions, owners_of
 from avmledger.audit.models.interface import Model, Training
 from avmledger.audit.models.linear import LinearModel
 from avmledger.audit.models.ols import fit_terms
 from avmledger.audit.models.own import check_estimator, import_estimator
 from avmledger.audit.models.supplied import SuppliedModel
-from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
 from avmledger.errors import InputError
 from avmledger.wording import counted, listed, nearest

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.linear import (
     category_slots,
     require_finite,
@@ -13,7 +14,6 @@ from avmledger.audit.models.linear import (
     slot_starts,
     varies,
 )
-from avmledger.audit.problem import Properties
 
 MAX_INDICATOR_CELLS = 1 << 26  # Half a gigabyte. Past it, the rarest categories get no column.
 

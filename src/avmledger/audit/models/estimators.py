@@ -17,10 +17,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.encoding import Encoder
 from avmledger.audit.models.interface import Training, in_batches, to_price
 from avmledger.audit.models.own import explained
-from avmledger.audit.problem import Properties
 from avmledger.errors import InputError
 from avmledger.wording import counted, nearest
 

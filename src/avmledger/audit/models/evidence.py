@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.problem import Properties
+from avmledger.audit.inputs import Properties
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,6 @@ class Evidence:
         return Evidence(self.features[positions], self.signals[positions])
 
 
-class Witness(Protocol):
+class EvidenceSource(Protocol):
     def appraise(self, properties: Properties, rows: Ints) -> tuple[Floats, Evidence]:
         """Unchecked valuations in price units, and the evidence about them."""

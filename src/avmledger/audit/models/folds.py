@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from avmledger.arrays import Ints
-from avmledger.audit.problem import Properties
+from avmledger.audit.inputs import Properties
 from avmledger.errors import InputError
 
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.problem import Properties
+from avmledger.audit.inputs import Properties
 from avmledger.audit.results import Terms
 
 ROWS_IN_BATCH = 4096

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Flags, Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.interface import chunks, to_price
-from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
 from avmledger.errors import InputError
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.interface import chunks, evenly_spaced
 from avmledger.audit.models.linear import (
     CELLS_IN_CACHE,
@@ -14,7 +15,6 @@ from avmledger.audit.models.linear import (
     slot_starts,
     zero_missing,
 )
-from avmledger.audit.problem import Properties
 
 ROWS_FOR_CENTRE = 64
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.interface import chunks
 from avmledger.audit.models.linear import (
     EPSILON,
@@ -21,7 +22,6 @@ from avmledger.audit.models.linear import (
     zero_missing,
 )
 from avmledger.audit.models.moments import Moments, training_moments
-from avmledger.audit.problem import Properties
 from avmledger.audit.results import Terms
 from avmledger.errors import InputError
 

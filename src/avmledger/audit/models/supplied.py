@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.problem import Properties
+from avmledger.audit.inputs import Properties
 from avmledger.errors import InputError
 
 

@@ -15,7 +15,7 @@ from avmledger.ledger.reader import Reader
 from avmledger.wording import counted
 from avmledger.workflows.live.model import Appraisal, LiveRun, check_refit
 from avmledger.workflows.live.subgroups import Subgroups
-from avmledger.workflows.split_rows import joined
+from avmledger.workflows.run.split_rows import joined
 
 # A renewal reaches back at least far enough to expect this many misses in each group.
 _FEWEST_MISSES = 5
@@ -45,7 +45,7 @@ def in_force(reader: Reader, run: LiveRun, appraisal: Appraisal | None) -> Calib
         f"and calibration_no = {latest['calibration_no']} order by group_no"
     )
     edges = np.ma.getdata(found["valuation_up_to"])[:-1]
-    is_banded = run.audit.problem.recipe.by_value_band
+    is_banded = run.audit.inputs.recipe.by_value_band
     thresholds = Thresholds(found["m"], found["k"], found["q"], edges if is_banded else None)
     return Calibration(latest["calibration_no"], latest["split_no"], thresholds)
 
@@ -62,7 +62,7 @@ def first(reader: Reader, run: LiveRun, subgroups: Subgroups, appraisal: Apprais
         run,
         subgroups,
         len(model.thresholds.q),
-        run.audit.problem.sale_nos[scores.rows],
+        run.audit.inputs.sale_nos[scores.rows],
         scores.prediction.valuation,
         np.zeros(len(scores.rows), int) if scores.groups is None else scores.groups,
     )
@@ -75,7 +75,7 @@ def renewed(
     reader: Reader, run: LiveRun, subgroups: Subgroups, current: Calibration | None
 ) -> Calibration:
     """New thresholds from settled sales, or `current` if none has come in since it was renewed."""
-    level, run_id = run.audit.problem.recipe.level, run.run_id
+    level, run_id = run.audit.inputs.recipe.level, run.run_id
     if current is not None and current.calibration_no and not _has_news(reader, run_id):
         return current
     sales = _recent_sales(reader, run, current) if current else {}
@@ -130,7 +130,7 @@ def _recent_sales(reader: Reader, run: LiveRun, current: Calibration) -> dict[st
         f"select coalesce(max(n_since_zero), 0) from alarms where run_id = {run.run_id} "
         "and is_current and subgroup_no = 0 and alarm_on is not null"
     )
-    fewest = math.ceil(_FEWEST_MISSES / (1 - run.audit.problem.recipe.level))
+    fewest = math.ceil(_FEWEST_MISSES / (1 - run.audit.inputs.recipe.level))
     in_group = str(fewest) if n_rising else f"greatest({fewest}, original.m)"
     latest_first = "order by sale.sold_on desc, sale.tie_break desc"
     return reader.arrays(
@@ -183,7 +183,7 @@ def _own_parts(
     mixes: list[Ints],
     latest_sold_on: np.datetime64,
 ) -> list[Part]:
-    level, budget = run.audit.problem.recipe.level, run.record["false_alarm_rate"]
+    level, budget = run.audit.inputs.recipe.level, run.record["false_alarm_rate"]
     settings = alarm_settings(calibration.thresholds.m, level, budget, mixes)
     limits = {
         "subgroup_no": np.concatenate([[0], *subgroups.numbers]),

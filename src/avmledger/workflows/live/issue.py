@@ -16,7 +16,7 @@ from avmledger.workflows.live.model import Appraisal, LiveRun
 from avmledger.workflows.live.properties import Unsold
 from avmledger.workflows.live.revalue import column_numbers
 from avmledger.workflows.live.subgroups import Subgroups, calibration_dimension, codes_in
-from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.run.split_rows import Columns
 
 
 def intervals_of(

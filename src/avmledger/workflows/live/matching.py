@@ -8,7 +8,7 @@ import numpy as np
 
 from avmledger.ledger.part import Part
 from avmledger.ledger.reader import Reader
-from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.run.split_rows import Columns
 
 # The registered batch has settlement_no, property_id, day, price and corrects (0 for a new sale).
 _MATCHES = """

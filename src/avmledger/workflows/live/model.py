@@ -9,23 +9,23 @@ import numpy as np
 from avmledger.arrays import Ints
 from avmledger.audit.dates import is_plausible
 from avmledger.audit.fitting import Calibrated
+from avmledger.audit.inputs import CALIBRATION, Properties, Split
 from avmledger.audit.models import value_by_terms
-from avmledger.audit.problem import CALIBRATION, Properties, Split
 from avmledger.audit.results import Intervals, Prediction, Terms
 from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.workflows.live.split import PLAIN_METHODS, fit_and_value, recorded_split_no, split_of
-from avmledger.workflows.plan import Audit
-from avmledger.workflows.replay import first_difference, planned
-from avmledger.workflows.run_record import is_own_model, model_name
-from avmledger.workflows.split_rows import Tables, joined
+from avmledger.workflows.run.planning import PlannedRun
+from avmledger.workflows.run.record import is_own_model, model_name
+from avmledger.workflows.run.split_rows import Tables, joined
+from avmledger.workflows.verify.replay import first_difference, planned
 
 
 @dataclass(frozen=True)
 class LiveRun:
     record: Row  # From stored_runs.
-    audit: Audit
+    audit: PlannedRun
     split: Split
 
     @property
@@ -34,7 +34,7 @@ class LiveRun:
 
     def sale_rows(self, *roles: int) -> Ints:
         """Positions among all the dataset's sales, valued or not."""
-        return self.audit.problem.sale_nos[np.isin(self.split.roles, roles)] - 1
+        return self.audit.inputs.sale_nos[np.isin(self.split.roles, roles)] - 1
 
     @cached_property
     def latest_row(self) -> int | None:

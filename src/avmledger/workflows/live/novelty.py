@@ -3,8 +3,8 @@
 import numpy as np
 
 from avmledger.arrays import Flags, Floats, Texts
-from avmledger.audit.problem import CALIBRATION, TRAIN
-from avmledger.data.sales import Column
+from avmledger.audit.inputs import CALIBRATION, TRAIN
+from avmledger.data.sales.usable import Column
 from avmledger.workflows.features import as_numbers
 from avmledger.workflows.live.model import LiveRun
 from avmledger.workflows.live.properties import Unsold, relabelled

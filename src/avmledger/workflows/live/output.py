@@ -10,7 +10,7 @@ import numpy as np
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger.connection import connect, first_line, literal
 from avmledger.outputs import replacing, write_csv
-from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.run.split_rows import Columns
 
 _PARQUET = (".parquet", ".pq")
 

@@ -7,28 +7,22 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Dates
-from avmledger.audit.problem import Properties
-from avmledger.data.read import read_properties
-from avmledger.data.sales import Column, Sales
-from avmledger.data.table import is_mentioned
+from avmledger.audit.inputs import Properties
+from avmledger.data.formats.table import is_mentioned
+from avmledger.data.sales.read import read_properties
+from avmledger.data.sales.usable import Column, Sales
 from avmledger.errors import InputError
 from avmledger.ledger.connection import literal, quoted
+from avmledger.options.live import ValueOptions
+from avmledger.options.values import fixed_date
 from avmledger.workflows.dataset_rows import cells
 from avmledger.workflows.features import arrange
-from avmledger.workflows.grouping import column_named
-from avmledger.workflows.live.inheritance import Inheritance
 from avmledger.workflows.live.model import LiveRun
+from avmledger.workflows.live.run_defaults import RunDefaults
 from avmledger.workflows.live.subgroups import calibration_dimension, monitored_dimensions
 from avmledger.workflows.live.usable import UsableRows
-from avmledger.workflows.options import FileOptions
-from avmledger.workflows.supplied import assessed_share, fixed_date
-
-
-@dataclass(frozen=True, kw_only=True)
-class ValueOptions(FileOptions):
-    """Here `date` is the valuation's: a column, or one day as YYYY-MM-DD."""
-
-    valuation: str | None = None
+from avmledger.workflows.run.grouping import column_named
+from avmledger.workflows.run.supplied import assessed_share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,25 +38,25 @@ class Unsold:
 
 def read_unsold(source: Any, given: ValueOptions, run: LiveRun) -> Unsold:
     sales = run.audit.sales
-    heir = Inheritance(source, given, sales.options, tuple(r.name for r in sales.readings))
-    if not heir.base.id:
+    defaults = RunDefaults(source, given, sales.options, tuple(r.name for r in sales.readings))
+    if not defaults.base.id:
         raise InputError(
             f"Run {run.run_id} has no --id, and a later sale needs one to find its interval: "
             "name the property's id with --id."
         )
-    held = _held_columns(heir, run)
-    rewritten = _formulas_at_held_date(heir, held)
-    wanted, by_area, absent = _wanted_columns(heir, run, held)
+    held = _held_columns(defaults, run)
+    rewritten = _formulas_at_held_date(defaults, held)
+    wanted, by_area, absent = _wanted_columns(defaults, run, held)
     supplied = _supplied_column(given, run)
-    day = _one_day(given.date)
-    where, skipped = heir.conditions([sales.options.target, sales.options.date, *held])
+    day = fixed_date(given.date or date.today(), "--date")
+    where, skipped = defaults.conditions([sales.options.target, sales.options.date, *held])
     numbers = (supplied,) if supplied else ()
-    options = replace(heir.base, date=given.date if day is None else None, numbers=numbers)
-    options = heir.with_derived(replace(options, where=where), rewritten)
+    options = replace(defaults.base, date=None if day else str(given.date), numbers=numbers)
+    options = defaults.with_derived(replace(options, where=where), rewritten)
     read = read_properties(source, options, {name: sales.columns[name].kind for name in wanted})
 
     usable = UsableRows(read)
-    valued_on = np.full(len(read), day) if read.sold_on is None else read.sold_on
+    valued_on = np.full(len(read), np.datetime64(day)) if read.sold_on is None else read.sold_on
     usable.exclude(np.isnat(valued_on), "no date")
     if supplied:
         usable.exclude(~(column_named(read, supplied).values > 0), "not valued")
@@ -95,16 +89,6 @@ def relabelled(column: Column, like: Column) -> Column:
     return replace(like, values=codes[column.values])
 
 
-def _one_day(given: str | None) -> np.datetime64 | None:
-    """None if --date names a column."""
-    if given is None:
-        return np.datetime64(date.today())
-    try:
-        return fixed_date(given)
-    except InputError:
-        raise InputError(f"--date takes a column or a date as YYYY-MM-DD, not '{given}'.") from None
-
-
 def _supplied_column(given: ValueOptions, run: LiveRun) -> str | None:
     recorded = run.audit.options.valuation
     if given.valuation and not recorded:
@@ -112,34 +96,34 @@ def _supplied_column(given: ValueOptions, run: LiveRun) -> str | None:
     return (given.valuation or recorded[0]) if recorded else None
 
 
-def _held_columns(heir: Inheritance, run: LiveRun) -> dict[str, Column]:
+def _held_columns(defaults: RunDefaults, run: LiveRun) -> dict[str, Column]:
     """The date of sale and the columns that it was made from, at the last calibration sale."""
     sales = run.audit.sales
     if sales.options.date is None or run.latest_row is None:
         return {}
-    names = {sales.options.date, *heir.inputs(heir.formulas.get(sales.options.date, ""))}
+    names = {sales.options.date, *defaults.inputs(defaults.formulas.get(sales.options.date, ""))}
     row = np.array([run.latest_row])
     return {name: _at(column, row) for name, column in sales.columns.items() if name in names}
 
 
-def _formulas_at_held_date(heir: Inheritance, held: dict[str, Column]) -> dict[str, str]:
+def _formulas_at_held_date(defaults: RunDefaults, held: dict[str, Column]) -> dict[str, str]:
     """A column such as the age at sale must not carry the trend on either."""
     constants = ", ".join(f"{_as_sql(column)} as {quoted(name)}" for name, column in held.items())
     return {
         name: f"(select {sql}\nfrom (select {constants}))"
-        for name, sql in heir.formulas.items()
-        if name not in held and not heir.inputs(sql).isdisjoint(held)
+        for name, sql in defaults.formulas.items()
+        if name not in held and not defaults.inputs(sql).isdisjoint(held)
     }
 
 
 def _wanted_columns(
-    heir: Inheritance, run: LiveRun, held: dict[str, Column]
+    defaults: RunDefaults, run: LiveRun, held: dict[str, Column]
 ) -> tuple[list[str], list[str], list[str]]:
     """The columns to read, the joined ones to look up by area, and the groups that are absent."""
     sales = run.audit.sales
     wanted = [name for name in sales.features if name not in held]
     for name in wanted:
-        if is_mentioned("over", heir.formulas.get(name, "")) and not heir.is_given(name):
+        if is_mentioned("over", defaults.formulas.get(name, "")) and not defaults.is_given(name):
             raise InputError(
                 f"The feature '{name}' was derived from many rows at once, so other rows would "
                 "give it another meaning: put it in the file, or define it with --derive."
@@ -150,10 +134,10 @@ def _wanted_columns(
     for name in dict.fromkeys(group.name for group in groups):
         if name in wanted or name in held:
             continue
-        is_of_area = sales.columns[name].is_joined and name not in heir.formulas
-        if heir.can_make(name, held):
+        is_of_area = sales.columns[name].is_joined and name not in defaults.formulas
+        if defaults.can_make(name, held):
             wanted.append(name)
-        elif is_of_area and key is not None and heir.can_make(key):
+        elif is_of_area and key is not None and defaults.can_make(key):
             wanted.append(key)
             by_area.append(name)
         elif calibrated and name == calibrated.name:

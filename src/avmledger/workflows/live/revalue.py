@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from avmledger.arrays import Floats
-from avmledger.audit.problem import Properties
-from avmledger.data.sales import Sales
+from avmledger.audit.inputs import Properties
+from avmledger.data.sales.usable import Sales
 from avmledger.ledger.reader import Reader
 from avmledger.workflows.features import arrange
 

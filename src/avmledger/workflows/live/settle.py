@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Ints
-from avmledger.data.exclusions import NOMINAL_DIVISOR, repeats
 from avmledger.data.options import ReadOptions
-from avmledger.data.read import read_sales
+from avmledger.data.sales.exclusions import NOMINAL_DIVISOR, repeats
+from avmledger.data.sales.read import read_sales
 from avmledger.errors import InputError
 from avmledger.ledger.part import Part, stamp
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
+from avmledger.options.files import FileOptions
 from avmledger.wording import counted
-from avmledger.workflows.live.inheritance import Inheritance
 from avmledger.workflows.live.matching import match_part, register
 from avmledger.workflows.live.monitor import live_run_id
+from avmledger.workflows.live.run_defaults import RunDefaults
 from avmledger.workflows.live.usable import UsableRows
-from avmledger.workflows.options import FileOptions
-from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.run.split_rows import Columns
 
 DEFAULT_MAX_AGE_DAYS = 365
 _LONGEST_MAX_AGE_DAYS = 36_500
@@ -62,8 +62,8 @@ def settle(
         raise InputError("--correct takes the reason why the prices have changed.")
     with ledger.read() as reader:
         run_id = live_run_id(reader, run_id)
-        heir = _inheritance(reader, run_id, source, options)
-    usable, sales, skipped = _read(heir)
+        defaults = _run_defaults(reader, run_id, source, options)
+    usable, sales, skipped = _read(options, defaults)
     with ledger.write() as writer:
         fresh = _fresh(writer, sales, correction)
         entry_no, checkpoint = None, writer.checkpoint
@@ -87,7 +87,7 @@ def settle(
     }
 
 
-def _inheritance(reader: Reader, run_id: int, source: Any, given: FileOptions) -> Inheritance:
+def _run_defaults(reader: Reader, run_id: int, source: Any, given: FileOptions) -> RunDefaults:
     [run] = reader.rows(
         f"""
         select
@@ -104,28 +104,28 @@ def _inheritance(reader: Reader, run_id: int, source: Any, given: FileOptions) -
     reading["id"] = reading["id"] or json.loads(run["valued_by"])
     if reading["min_price"] is None:  # A month's few sales cannot say what is nominal.
         reading["min_price"] = run["median"] / NOMINAL_DIVISOR
-    return Inheritance(source, given, ReadOptions.from_json(reading), tuple(run["names"]))
+    return RunDefaults(source, given, ReadOptions.from_recorded(reading), tuple(run["names"]))
 
 
-def _read(heir: Inheritance) -> tuple[UsableRows, Columns, list[str]]:
-    given, recorded = heir.given, heir.recorded
+def _read(given: FileOptions, defaults: RunDefaults) -> tuple[UsableRows, Columns, list[str]]:
+    recorded = defaults.recorded
     if not (given.date or recorded.date):
         raise InputError(
             "A sale is matched by its date, and the run has none: name it with --date."
         )
     # A condition on the date chose the audit's period, which later sales are never in.
-    date_inputs = heir.inputs(heir.formulas.get(recorded.date or "", ""))
-    where, skipped = heir.conditions([recorded.date, *date_inputs])
-    has_deeds = all(map(heir.can_make, recorded.sale_key))
+    date_inputs = defaults.inputs(defaults.formulas.get(recorded.date or "", ""))
+    where, skipped = defaults.conditions([recorded.date, *date_inputs])
+    has_deeds = all(map(defaults.can_make, recorded.sale_key))
     options = replace(
-        heir.base,
+        defaults.base,
         target=given.target or recorded.target,
         date=given.date or recorded.date,
         where=where,
         min_price=recorded.min_price if given.min_price is None else given.min_price,
         sale_key=given.sale_key or (recorded.sale_key if has_deeds else ()),
     )
-    read = read_sales(heir.source, heir.with_derived(options, {}))
+    read = read_sales(defaults.source, defaults.with_derived(options, {}))
     assert read.sold_on is not None
     usable = UsableRows(read)
     usable.exclude(np.isnat(read.sold_on), "no date")

@@ -7,10 +7,10 @@ import numpy as np
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit.conformal import value_bands
-from avmledger.data.sales import Column
+from avmledger.data.sales.usable import Column
 from avmledger.ledger.reader import Reader
-from avmledger.workflows.grouping import MISSING, Dimension, by_column
-from avmledger.workflows.plan import Audit
+from avmledger.workflows.run.grouping import MISSING, Dimension, by_column
+from avmledger.workflows.run.planning import PlannedRun
 
 _OF_COLUMNS = ("column", "joined")
 
@@ -24,7 +24,7 @@ class Subgroups:
     numbers: list[Ints]  # For the bands and then each dimension, the subgroup_no of each label.
 
     @classmethod
-    def of_run(cls, reader: Reader, run_id: int, audit: Audit) -> "Subgroups":
+    def of_run(cls, reader: Reader, run_id: int, audit: PlannedRun) -> "Subgroups":
         rows = reader.rows(
             f"select * from stored_subgroups where run_id = {run_id} order by subgroup_no"
         )
@@ -47,7 +47,7 @@ class Subgroups:
         ]
 
 
-def monitored_dimensions(audit: Audit) -> list[Dimension]:
+def monitored_dimensions(audit: PlannedRun) -> list[Dimension]:
     """Periods are left out: a later file falls in none of them."""
     return [
         dimension
@@ -56,8 +56,8 @@ def monitored_dimensions(audit: Audit) -> list[Dimension]:
     ]
 
 
-def calibration_dimension(audit: Audit) -> Dimension | None:
-    if audit.problem.calibration_labels is None:
+def calibration_dimension(audit: PlannedRun) -> Dimension | None:
+    if audit.inputs.calibration_labels is None:
         return None
     return by_column(audit.sales, audit.options.calibrate_by or "")
 

@@ -1,13 +1,10 @@
 """The rows of a live file that can be recorded, and an account of the others."""
 
-from dataclasses import asdict
-from pathlib import Path
-
 import numpy as np
 
 from avmledger.arrays import Flags, Ints
-from avmledger.data.exclusions import Account
-from avmledger.data.sales import Sales
+from avmledger.data.sales.exclusions import Account
+from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.ledger.digest import canonical_json
 from avmledger.ledger.part import Part
@@ -47,13 +44,11 @@ class UsableRows:
         ]
 
     def file_part(self, max_age_days: int | None = None) -> Part:
-        options = asdict(self.read.options)
-        options["join"] = options["join"] and Path(options["join"]).name
         n_rows = len(self.read) + len(self.read.excluded_rows)
         file = {
             "name": self.read.name,
             "sha256": self.read.sha256,
-            "options": canonical_json(options),
+            "options": canonical_json(self.read.options.as_recorded()),
             "n_rows": n_rows,
             "n_excluded": n_rows - len(self.rows),
             "max_age_days": max_age_days,

@@ -10,16 +10,17 @@ from avmledger.errors import InputError
 from avmledger.ledger.part import Stamped, stamp
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
+from avmledger.options.live import ValueOptions
 from avmledger.workflows.live import calibration as calibrations
 from avmledger.workflows.live import issue
 from avmledger.workflows.live.calibration import Calibration
 from avmledger.workflows.live.model import Appraisal, LiveRun, appraise, load_run
 from avmledger.workflows.live.novelty import outside_training
 from avmledger.workflows.live.output import check_format, write_table
-from avmledger.workflows.live.properties import Unsold, ValueOptions, read_unsold
+from avmledger.workflows.live.properties import Unsold, read_unsold
 from avmledger.workflows.live.subgroups import Subgroups
-from avmledger.workflows.query import check_writable
-from avmledger.workflows.split_rows import Columns
+from avmledger.workflows.query.sql import check_writable
+from avmledger.workflows.run.split_rows import Columns
 
 
 @dataclass(frozen=True)

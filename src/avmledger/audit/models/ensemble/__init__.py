@@ -9,17 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.ensemble.additive import LEAST_ERROR, fit_additive
 from avmledger.audit.models.ensemble.boosting import Boosters, fit_boosters
 from avmledger.audit.models.ensemble.location import Neighbours, find_map
+from avmledger.audit.models.ensemble.preparation import Preparation, Prepared
 from avmledger.audit.models.ensemble.process import Estimates, Process, fit_process, needs_cells
-from avmledger.audit.models.ensemble.view import Lens, View
 from avmledger.audit.models.evidence import Evidence
 from avmledger.audit.models.folds import owners_of
 from avmledger.audit.models.interface import Training, in_batches
 from avmledger.audit.models.robust import typical_error
 from avmledger.audit.models.trees import BaggedTrees, Votes, bag_trees
-from avmledger.audit.problem import Properties
 from avmledger.errors import InputError
 
 MIN_PROPERTIES = 10
@@ -53,7 +53,7 @@ class Blend:
 
 @dataclass(frozen=True)
 class Ensemble:
-    lens: Lens
+    preparation: Preparation
     process: Process
     boosters: Boosters
     trees: BaggedTrees
@@ -65,13 +65,15 @@ class Ensemble:
         return in_batches(lambda batch: self.appraise(properties, batch)[0], rows)
 
     def appraise(self, properties: Properties, rows: Ints) -> tuple[Floats, Evidence]:
-        seen = self.lens.additive.describe(properties, rows)
-        view = View(self.lens, properties, rows, seen)
-        process = self.process.predict(view.points(np.arange(len(rows))), view.coordinates())
+        seen = self.preparation.additive.describe(properties, rows)
+        prepared = Prepared(self.preparation, properties, rows, seen)
+        process = self.process.predict(
+            prepared.points(np.arange(len(rows))), prepared.coordinates()
+        )
         if len(self.process.cells) > 1:
             process = Estimates(process.mean + seen.estimate, process.isolation)
-        features = view.for_bagging(seen.estimate)
-        boosted = self.boosters.predict(view.for_boosting())
+        features = prepared.for_bagging(seen.estimate)
+        boosted = self.boosters.predict(prepared.for_boosting())
         return self.blend(features, seen.estimate, process, boosted, self.trees.predict(features))
 
 
@@ -91,25 +93,25 @@ def fit_ensemble(training: Training) -> tuple[Ensemble, Floats, Evidence]:
     map_columns, neighbours = find_map(seen.numbers, tamed_errors, owners), None
     if map_columns:
         neighbours = Neighbours.fit(seen.numbers[:, map_columns], np.column_stack([errors, target]))
-    lens = Lens(additive, seen.effects.std(axis=0) + 1e-6, map_columns, neighbours)
-    view = View(lens, properties, rows, seen)
+    preparation = Preparation(additive, seen.effects.std(axis=0) + 1e-6, map_columns, neighbours)
+    prepared = Prepared(preparation, properties, rows, seen)
 
     # One cell sees too few sales to learn the whole market's additive part, so it is given that.
     given, additive_share = (seen.estimate, 0.05) if needs_cells(len(rows)) else (0.0, 1.0)
     process, estimates = fit_process(
-        view.points,
-        view.coordinates(),
+        prepared.points,
+        prepared.coordinates(),
         target - given,
         left_out + tamed_errors - given,
         owners,
-        lens.starting_kernel(error, additive_share),
+        preparation.starting_kernel(error, additive_share),
         seed,
     )
     estimates = Estimates(estimates.mean + given, estimates.isolation)
-    boosters, boosted = fit_boosters(view.for_boosting(), target, owners, seed)
-    features = view.for_bagging(left_out, owners)
+    boosters, boosted = fit_boosters(prepared.for_boosting(), target, owners, seed)
+    features = prepared.for_bagging(left_out, owners)
     trees, bagged = bag_trees(features, target, owners, 3 if needs_cells(len(rows)) else 1, seed)
-    ensemble = Ensemble(lens, process, boosters, trees, blend, training.log_scale)
+    ensemble = Ensemble(preparation, process, boosters, trees, blend, training.log_scale)
     return ensemble, *blend(features, left_out, estimates, boosted, bagged)
 
 

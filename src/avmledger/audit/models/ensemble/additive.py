@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.ensemble.basis import Basis
 from avmledger.audit.models.interface import ROWS_IN_BATCH, chunks
 from avmledger.audit.models.robust import typical_error
-from avmledger.audit.problem import Properties
 
 PENALTIES = np.logspace(-1, 3, 13)
 REWEIGHTINGS = 3

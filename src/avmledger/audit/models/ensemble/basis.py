@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
+from avmledger.audit.inputs import Properties
 from avmledger.audit.models.encoding import centre_and_scale
 from avmledger.audit.models.interface import evenly_spaced
 from avmledger.audit.models.linear import category_slots, slot_starts
-from avmledger.audit.problem import Properties
 
 KNOT_QUANTILES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
 MAX_BENT = 150  # With more numbers than this, all stay straight: the basis would be too wide.

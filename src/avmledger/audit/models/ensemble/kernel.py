@@ -106,8 +106,8 @@ def misfit(
     apart = distances(weighted, weighted)
     covariance = kernel.curved_part(apart, apart_on_map.copy()) + kernel.additive * products
     inverse, log_determinant = invert(covariance, kernel.noise)
-    pull = inverse @ target
-    slope = inverse - np.outer(pull, pull)
+    sale_weights = inverse @ target
+    slope = inverse - np.outer(sale_weights, sale_weights)
     smooth = slope * kernel.smooth * np.exp(-apart)
     local = slope * kernel.local * np.exp(-kernel.local_decay * apart_on_map)
     by_size = [
@@ -120,4 +120,6 @@ def misfit(
     by_weight = 2 * (
         ((smooth @ weighted) * weighted).sum(axis=0) - smooth.sum(axis=1) @ weighted**2
     )
-    return float(target @ pull + log_determinant) / 2, np.concatenate([by_size, by_weight]) / 2
+    return float(target @ sale_weights + log_determinant) / 2, np.concatenate(
+        [by_size, by_weight]
+    ) / 2

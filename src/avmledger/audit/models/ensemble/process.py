@@ -31,7 +31,7 @@ class Estimates:
 class Cell:
     features: Floats  # Weighted.
     places: Floats
-    pull: Floats  # Each sale's weight in an estimate.
+    sale_weights: Floats  # Each sale's weight in an estimate.
     coefficients: Floats  # The additive part, summed over the sales.
 
 
@@ -48,7 +48,9 @@ class Process:
             cell, inside = self.cells[number], np.flatnonzero(nearest == number)
             apart = distances(points.features[inside] * self.kernel.weights, cell.features)
             covariance = self.kernel.curved_part(apart, cdist(points.places[inside], cell.places))
-            mean[inside] = covariance @ cell.pull + points.columns[inside] @ cell.coefficients
+            mean[inside] = (
+                covariance @ cell.sale_weights + points.columns[inside] @ cell.coefficients
+            )
             isolation[inside] = _isolation(apart)
         return Estimates(mean, isolation)
 
@@ -126,19 +128,21 @@ def _fit_cell(
     surprise = inverse @ target / np.sqrt(inverse.diagonal())
     excess = np.maximum(1, np.abs(surprise) / (OUTLYING_ERRORS * typical_error(surprise, 0.1)))
     inverse, _ = invert(covariance, kernel.noise * excess**2)
-    pull = inverse @ target
+    sale_weights = inverse @ target
     apart[owners[:, None] == owners] = apart.max()
-    left_out = Estimates(target - left_out_errors(inverse, pull, owners), _isolation(apart))
-    return Cell(features, points.places, pull, kernel.additive * (pull @ points.columns)), left_out
+    left_out = Estimates(target - left_out_errors(inverse, sale_weights, owners), _isolation(apart))
+    return Cell(
+        features, points.places, sale_weights, kernel.additive * (sale_weights @ points.columns)
+    ), left_out
 
 
-def left_out_errors(inverse: Floats, pull: Floats, owners: Ints) -> Floats:
+def left_out_errors(inverse: Floats, sale_weights: Floats, owners: Ints) -> Floats:
     """Exactly what refitting without each property would give."""
-    errors = pull / inverse.diagonal()
+    errors = sale_weights / inverse.diagonal()
     present, counts = np.unique(owners, return_counts=True)
     for owner in present[counts > 1]:
         sales = np.flatnonzero(owners == owner)
-        errors[sales] = np.linalg.solve(inverse[np.ix_(sales, sales)], pull[sales])
+        errors[sales] = np.linalg.solve(inverse[np.ix_(sales, sales)], sale_weights[sales])
     return errors
 
 

@@ -1,0 +1,1 @@
+"""From columns to usable sales: their roles, features and exclusions."""

@@ -1,0 +1,195 @@
+"""Every column that a user can name, from the file, a join or --derive, typed on demand."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from avmledger.arrays import Flags, Ints, Texts
+from avmledger.data.cells import (
+    BREAK,
+    Cells,
+    Coded,
+    Packed,
+    Parsed,
+    UnclearCell,
+    cell_at,
+    sample,
+    shown,
+)
+from avmledger.data.formats.table import Table, folded, is_mentioned, spellings, unique_names
+from avmledger.data.options import ReadOptions
+from avmledger.data.parsing.dates import DECIMAL_YEARS, WHOLE_YEARS, read_dates
+from avmledger.data.parsing.kinds import can_serve, fits, likely_kind
+from avmledger.data.parsing.labels import join_ids, read_id_part, read_labels
+from avmledger.data.parsing.numbers import MarkHints, marks_proved, read_numbers
+from avmledger.data.sales.usable import Column, Kind
+from avmledger.errors import InputError
+from avmledger.wording import counted, listed, nearest
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A column over all data rows, and how it was read."""
+
+    column: Column
+    is_stray: Flags | None = None
+    form: str = ""
+
+
+class Columns:
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self.table = table
+        self.options = options
+        self.source_rows = table.body_rows
+        self.names = list(table.names)
+        self.joined: set[str] = set()
+        self._formulas: dict[str, str] = {}
+        self._added: dict[str, Cells] = {}
+        self._typed: dict[str, Typed] = {}
+        self._hints = MarkHints(options.decimal, table.is_comma_separated, cache(self._marks))
+
+    def find(self, name: str, option: str) -> str:
+        """The column that `name` means, as it is spelled here."""
+        for known in self.names:
+            if folded(name) in spellings(known):
+                return known
+        twins = [known for known in self.names if folded(known)[:-2] == folded(name)]
+        if len(twins) > 1 and twins[0].endswith("_1"):
+            raise InputError(
+                f"More than one column of {self.table.title} is called '{name}'; "
+                f"from left to right they are {listed(twins)}."
+            )
+        purpose = f" for {option}" if option else ""
+        raise InputError(
+            f"There is no column '{name}'{purpose} in {self.table.title}; "
+            f"{nearest(name, self.names)}"
+        )
+
+    def add_joined(self, heading: str, cells: Cells) -> None:
+        [name] = unique_names([heading], taken=self.names)
+        self.names.append(name)
+        self.joined.add(name)
+        self._added[name] = cells
+
+    def add_derived(self, definition: str) -> None:
+        heading, _, sql = definition.partition("=")
+        if not heading.strip() or not sql.strip():
+            raise InputError(f"--derive takes NAME=SQL, as in age=2024-built, not '{definition}'.")
+        [name] = unique_names([heading.strip().strip('"')])
+        if folded(name) in map(folded, self.names):
+            raise InputError(f"--derive cannot make '{name}': there is a column of that name.")
+        if any(is_mentioned(joined, sql) for joined in self.joined):
+            self.joined.add(name)
+        self.names.append(name)
+        self._formulas[name] = sql
+
+    def cells(self, name: str) -> Cells:
+        if name in self._formulas and name not in self._added:
+            earlier = self.names[: self.names.index(name)]
+            sql = self._formulas[name]
+            self._added[name], _ = self._evaluate(sql, f"--derive {name}={sql}", earlier)
+        return self._added[name] if name in self._added else self.table.cells(name)
+
+    def holds(self, condition: str) -> Flags:
+        """Where a --where condition is true."""
+        option = f'--where "{condition}"'
+        cells, sql_type = self._evaluate(condition, option, self.names)
+        if sql_type != "BOOLEAN" or not isinstance(cells, Coded):
+            raise InputError(f"{option} must be true or false for each row, not {sql_type}.")
+        is_true: Flags = np.array([value == "true" for value in cells.values])[cells.codes]
+        return is_true
+
+    def ids(self, names: Sequence[str]) -> tuple[Texts, Ints]:
+        parts = []
+        for name in names:
+            cells = self.cells(name)
+            with self._explaining(name, cells):
+                parts.append(read_id_part(cells))
+        return join_ids(parts)
+
+    def read_as(self, name: str, kind: Kind, *, is_amount: bool = False) -> Typed:
+        """The column as the kind that its role requires. SQL then sees it that way too."""
+        cells = self.cells(name)
+        if kind == "category":
+            return self._as_category(name, cells)
+        parsed = self._parse(name, cells, kind, is_amount)
+        if not can_serve(cells, parsed):
+            cell = self._locate(name, cells, int(np.argmax(parsed.is_stray)))
+            advice = "; give its form with --date-format, as in %d/%m/%Y" if kind == "date" else ""
+            n_others = np.count_nonzero(parsed.is_stray) - 1
+            others = f", like {counted(int(n_others), 'other cell')}" if n_others else ""
+            raise InputError(f"{cell} is not a {kind}{others}{advice}.")
+        self._typed[name] = self._as_typed(name, kind, parsed)
+        return self._typed[name]
+
+    def read_sale_date(self, name: str) -> tuple[Typed, Typed]:
+        """The dates, and the column to store, which stays a number if it counts years."""
+        dates = self.read_as(name, "date")
+        if dates.form not in (DECIMAL_YEARS, WHOLE_YEARS):
+            return dates, dates
+        cells = self.cells(name)
+        years = self._parse(name, cells, "number", is_amount=False).values
+        years = np.where(np.isnat(dates.column.values), np.nan, years)
+        self._typed[name] = replace(
+            dates, column=replace(dates.column, kind="number", values=years)
+        )
+        return dates, self._typed[name]
+
+    def infer(self, name: str) -> Typed:
+        """The column as the kind that its cells show."""
+        if name not in self._typed:
+            self._typed[name] = self._infer(name, self.cells(name))
+        return self._typed[name]
+
+    def _infer(self, name: str, cells: Cells) -> Typed:
+        kind = likely_kind(cells)
+        if kind != "category":
+            parsed = self._parse(name, cells, kind, is_amount=False)
+            if fits(cells, parsed):
+                return self._as_typed(name, kind, parsed)
+        return self._as_category(name, cells)
+
+    def _parse(self, name: str, cells: Cells, kind: Kind, is_amount: bool) -> Parsed:
+        with self._explaining(name, cells):
+            if kind == "date":
+                return read_dates(cells, self.options.date_format)
+            return read_numbers(cells, self._hints, is_amount=is_amount)
+
+    def _as_typed(self, name: str, kind: Kind, parsed: Parsed) -> Typed:
+        column = Column(name, kind, parsed.values, is_joined=name in self.joined)
+        return Typed(column, parsed.is_stray if parsed.is_stray.any() else None, parsed.form)
+
+    def _as_category(self, name: str, cells: Cells) -> Typed:
+        labels, codes = read_labels(cells)
+        return Typed(Column(name, "category", codes, labels, is_joined=name in self.joined))
+
+    def _evaluate(self, sql: str, option: str, visible: list[str]) -> tuple[Cells, str]:
+        from avmledger.data.sales.expressions import evaluate
+
+        inputs = [self.infer(name).column for name in visible if is_mentioned(name, sql)]
+        return evaluate(sql, option, inputs, len(self.source_rows), visible)
+
+    def _marks(self) -> set[str]:
+        marks: set[str] = set()
+        for content in self.table.contents.values():
+            if isinstance(content, Packed):
+                marks |= marks_proved(content.text.split(BREAK, 200)[:200])
+            elif isinstance(content, Coded):
+                marks |= marks_proved(sample(content.values))
+        return marks
+
+    @contextmanager
+    def _explaining(self, name: str, cells: Cells) -> Iterator[None]:
+        try:
+            yield
+        except UnclearCell as unclear:
+            raise InputError(
+                f"{self._locate(name, cells, unclear.row)} {unclear.problem}"
+            ) from None
+
+    def _locate(self, name: str, cells: Cells, row: int) -> str:
+        place = f"{self.table.row_word} {self.source_rows[row]}"
+        return f"In the column '{name}', {shown(cell_at(cells, row))} on {place}"

@@ -1,0 +1,46 @@
+"""The queries in sql/queries, with their parameters written in.
+
+Values go in as literals, and are not bound, so that the text can be printed for a reader to run,
+and DuckDB plans it only once.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+
+from avmledger.ledger.connection import literal, quoted
+from avmledger.ledger.definitions import SQL_FOLDER
+
+_PARAMETER = re.compile(r"'[^']*'|\$(\w+)")
+_COMMENT = re.compile(r"('[^']*')|^ *--.*\n| *--.*", re.MULTILINE)
+
+
+class Name(str):
+    """A parameter that names a table or a column."""
+
+
+def query_text(name: str, /, **parameters: object) -> str:
+    """The file `name`.sql without its comments. A list parameter becomes `a, b, c`."""
+    return _PARAMETER.sub(
+        lambda found: as_sql(parameters[found[1]]) if found[1] else found[0], _source(name)
+    )
+
+
+def as_sql(value: object) -> str:
+    if isinstance(value, str):
+        return quoted(value) if isinstance(value, Name) else literal(value.replace("\0", ""))
+    if isinstance(value, Iterable):
+        return ", ".join(map(as_sql, value)) or "null"
+    if isinstance(value, date):
+        return f"date '{value}'"
+    if isinstance(value, float):
+        # With an exponent it is a double, and not a decimal that may round differently.
+        return f"({float(value)!r}{'e0' * ('e' not in repr(float(value)))})"
+    return "null" if value is None else str(value).lower()
+
+
+@cache
+def _source(name: str) -> str:
+    text = (SQL_FOLDER / "queries" / f"{name}.sql").read_text("utf-8")
+    return _COMMENT.sub(r"\1", text).strip().removesuffix(";")

@@ -1,0 +1,61 @@
+"""The options of the commands that work on recorded runs."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from avmledger.options.base import Help, Options
+from avmledger.options.kinds import File, Flag, Models, NameOrNumber, Text, Texts, Whole, Wholes
+from avmledger.options.run import JobsOption
+
+DECISIONS = ("approve", "conditional", "reject")
+
+RunArgument = Annotated[Whole, Help("RUN", "The run. By default, the latest.", is_argument=True)]
+RunNumber = Annotated[Whole, Help("N", "The run. By default, the latest.")]
+
+
+@dataclass(frozen=True)
+class CheckOptions(Options):
+    run: RunArgument = None
+    _: KW_ONLY
+    topic: Annotated[Texts, Help("NAME", "Only this topic, such as coverage or ratio.")] = ()
+    regime: Annotated[Texts, Help("NAME", "Only this regime.")] = ()
+    strict: Annotated[Flag, Help("", "Fail on unclear findings too.")] = False
+
+
+@dataclass(frozen=True)
+class SignoffOptions(Options):
+    run: RunArgument = None
+    _: KW_ONLY
+    decision: Annotated[Text, Help("WORD", "approve, conditional or reject.", choices=DECISIONS)]
+    reviewer: Annotated[Text, Help("NAME", "Who decided. By default, your login.")] = None
+    note: Annotated[Text, Help("TEXT", "Reasons or conditions.")] = None
+
+
+@dataclass(frozen=True)
+class ExplainOptions(Options):
+    property_id: Annotated[
+        NameOrNumber,
+        Help("PROPERTY", "Its id, or its sale_no if the run had no --id.", is_argument=True),
+    ]
+    _: KW_ONLY
+    split: Annotated[Whole, Help("N", "Walk through its interval in this split.")] = None
+    run: RunNumber = None
+
+
+@dataclass(frozen=True)
+class ReportOptions(Options):
+    path: Annotated[
+        File, Help("FILE", "The file to write. By default, report.html.", flags=("-o", "--output"))
+    ] = "report.html"
+    runs: Annotated[Wholes, Help("RUN", "The runs. By default, the latest.", is_argument=True)] = ()
+
+
+@dataclass(frozen=True)
+class VerifyOptions(JobsOption):
+    checkpoint: Annotated[Texts, Help("TEXT", "Prove that the ledger still extends this.")] = ()
+    _: KW_ONLY
+    report: Annotated[File, Help("FILE", "Check that this report matches the ledger.")] = None
+    replay: Annotated[Flag, Help("", "Also refit every run from its stored sales.")] = False
+    models: Annotated[
+        Models, Help("MODULE:FACTORY", "Let --replay use your own model.", flags=("--model",))
+    ] = ()

@@ -1,0 +1,63 @@
+"""`export`: the ledger as Parquet files, with a manifest."""
+
+import os
+import shutil
+from pathlib import Path
+
+from avmledger.errors import InputError, LedgerError
+from avmledger.ledger import definitions
+from avmledger.ledger.query import write_parquet
+from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.store import LedgerFile
+from avmledger.outputs import file_hash, to_json
+from avmledger.version import VERSION
+from avmledger.workflows.verify.verify import check_seals
+
+# Steps towards other views, or figures for every split and subgroup: large, and seldom wanted.
+_LEFT_OUT = {
+    "accuracy",
+    "coverage_by_level",
+    "miss_laws",
+    "ratio_summary",
+    "regime_summary",
+    "sale_results",
+    "split_dates",
+    "subgroup_sales",
+}
+_QUERIES = {"ratio_study": "select * from ratio_table('split')"}
+
+
+def export(ledger: LedgerFile, folder: Path) -> Row:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already holds something: name a new or empty folder.")
+    ledger.require()
+    target = folder.resolve()
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.new")
+    draft.mkdir(parents=True)
+    try:
+        with ledger.read(allowed=draft) as reader:
+            if not (seals := check_seals(reader)):
+                raise LedgerError(f"The ledger is not as it was sealed ({seals.problems[0]}).")
+            names = [n for n, d in definitions.released().items() if d.kind == "view"]
+            names = [n for n in names if n not in _LEFT_OUT]
+            names += sorted(reader.table_names - set(definitions.released()))
+            files: list[Row] = []
+            for name in names:
+                ledger.listener.progress("Exporting", len(files), len(names))
+                files.append(_write(reader, name, draft))
+        manifest = {"avmledger": VERSION, "checkpoint": seals.checkpoint, "files": files}
+        (draft / "manifest.json").write_text(to_json(manifest) + "\n", "utf-8")
+        target.mkdir(exist_ok=True)
+        for written in sorted(draft.iterdir(), key=lambda path: path.name == "manifest.json"):
+            written.rename(target / written.name)
+    finally:
+        shutil.rmtree(draft)
+    return manifest
+
+
+def _write(reader: Reader, name: str, folder: Path) -> Row:
+    if not name.isidentifier():
+        raise LedgerError(f"The ledger has a table that avmledger did not name: {name!r}.")
+    path = folder / f"{name}.parquet"
+    n_rows = write_parquet(reader, _QUERIES.get(name, f'select * from "{name}"'), path)
+    return {"file": path.name, "rows": n_rows, "sha256": file_hash(path)}

@@ -1,0 +1,1 @@
+"""Auditing a model or someone else's figures, and recording the run."""

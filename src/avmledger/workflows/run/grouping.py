@@ -1,0 +1,149 @@
+"""Sorting sales into the subgroups that a run reports on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from avmledger.arrays import Dates, Floats, Ints
+from avmledger.audit.segments import edge_text, round_edges
+from avmledger.data.formats.table import folded, is_mentioned, spellings
+from avmledger.data.sales.usable import Column, Sales
+from avmledger.errors import InputError
+from avmledger.options.run import VALUE_BAND
+from avmledger.options.values import parse_group
+from avmledger.wording import nearest
+
+MISSING = "(missing)"
+MAX_SUBGROUPS = 20_000
+FSD_EDGES = (0.05, 0.08, 0.1, 0.13, 0.16, 0.2, 0.3)
+_FEW_VALUES = 20
+_MOST_PERIODS = 24
+_SALES_PER_PERIOD = 20
+_EDGE_SAMPLE = 200_000
+
+
+@dataclass(frozen=True)
+class Dimension:
+    name: str
+    kind: str  # column, joined, period, value_band, stated_fsd or segment
+    labels: Sequence[str]
+    codes: Ints  # Each sale's position in `labels`, or -1 for none.
+    edges: Sequence[float] | None = None  # Label i holds values in (edges[i - 1], edges[i]].
+    only_regime: str | None = None
+
+
+def column_named(sales: Sales, name: str) -> Column:
+    for column in sales.columns.values():
+        if folded(name) in spellings(column.name):
+            return column
+    raise InputError(f"The column '{name}' cannot be used here: {nearest(name, sales.columns)}")
+
+
+def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
+    """A category by its labels, a date by period, and a number at its edges or by fifths.
+
+    A number with few values, or one that `as_codes` says is a code, is grouped by value.
+    """
+    name, edges = parse_group(spec)
+    column = column_named(sales, name)
+    if column.name in made_of_price(sales):
+        raise InputError(
+            f"Grouping by '{column.name}', which is or holds the sale price, makes even a perfect "
+            "model look bad at both ends: every run has value_band, by valuation, instead."
+        )
+    kind = "joined" if column.is_joined else "column"
+    if edges is not None and column.kind != "number":
+        raise InputError(f"'{column.name}' does not hold numbers, so it cannot be cut at edges.")
+    if column.kind == "category":
+        labels, codes = list(column.labels), column.values
+    elif column.kind == "date":
+        periods = by_period(column.values)
+        labels, codes = list(periods.labels), periods.codes
+    else:
+        known = ~np.isnan(column.values)
+        distinct = np.unique(column.values[known]) if edges is None else np.empty(0)
+        if edges is None and (as_codes or len(distinct) <= _FEW_VALUES):
+            labels, cuts = [f"{value + 0.0:.15g}" for value in distinct], distinct
+        else:
+            edges = edges or round_edges(column.values, 5).tolist()
+            labels, cuts = band_labels(edges), np.array(edges)
+        codes = np.where(known, np.searchsorted(cuts, column.values), -1)
+    if len(labels) > MAX_SUBGROUPS:
+        raise InputError(
+            f"'{column.name}' has {len(labels):,} values, and a grouping can have "
+            f"{MAX_SUBGROUPS:,}: choose a coarser column."
+        )
+    if (codes < 0).any():
+        labels, codes = [*labels, MISSING], np.where(codes < 0, len(labels), codes)
+    return Dimension(column.name, kind, labels, codes, edges)
+
+
+def by_period(dates: Dates) -> Dimension:
+    """Months, quarters or years: the finest that gives a readable number of well-filled periods."""
+    dated = ~np.isnat(dates)
+    if not dated.any():
+        return Dimension("period", "period", [], np.full(len(dates), -1))
+    # Calendar arithmetic is slow, so it is done once for each day of the span.
+    first = dates[dated].min()
+    days = np.where(dated, (dates - first).astype(np.int64), 0)
+    sales_by_day = np.bincount(days[dated])
+    month_of_day = (first + np.arange(len(sales_by_day))).astype("datetime64[M]").astype(np.int64)
+    choices = [(size, np.unique(month_of_day[sales_by_day > 0] // size)) for size in (1, 3, 12)]
+    most = min(_MOST_PERIODS, dated.sum() // _SALES_PER_PERIOD)
+    size, periods = next(
+        (
+            choice
+            for choice, coarser in pairwise(choices)
+            if len(choice[1]) <= most or len(coarser[1]) < 3
+        ),
+        choices[-1],
+    )
+    codes = np.where(dated, np.searchsorted(periods, month_of_day // size)[days], -1)
+    return Dimension("period", "period", [_period_label(p, size) for p in periods.tolist()], codes)
+
+
+def by_value_band(mean_valuation: Floats, regime: str) -> Dimension:
+    """Tenths, or fewer bands in a small file, of each sale's mean held-out valuation."""
+    n_sales = len(mean_valuation)
+    n_bands = 10 if n_sales >= 1000 else 5 if n_sales >= 100 else 2
+    valued = ~np.isnan(mean_valuation)
+    known = mean_valuation[valued]
+    known = np.sort(known[:: len(known) // _EDGE_SAMPLE + 1])
+    cuts = known[np.arange(1, n_bands) * (len(known) - 1) // n_bands]
+    edges = sorted({float(f"{cut:.4g}") for cut in cuts if cut < known[-1]})
+    labels = [f"{i:02} ({text})" for i, text in enumerate(band_labels(edges), 1)]
+    codes = np.where(valued, np.searchsorted(edges, mean_valuation), -1)
+    return Dimension(VALUE_BAND, VALUE_BAND, labels, codes, edges, regime)
+
+
+def by_stated_fsd(fsd: Floats) -> Dimension:
+    # Rounding keeps 13 / 100 in the band that ends at 0.13.
+    codes = np.where(np.isnan(fsd), -1, np.searchsorted(FSD_EDGES, fsd.round(10)))
+    return Dimension(
+        "stated_fsd", "stated_fsd", band_labels(FSD_EDGES), codes, FSD_EDGES, "supplied"
+    )
+
+
+def band_labels(edges: Sequence[float]) -> list[str]:
+    if not edges:
+        return ["any"]
+    texts = [edge_text(edge) for edge in edges]
+    between = [f"over {low} to {high}" for low, high in pairwise(texts)]
+    return [f"up to {texts[0]}", *between, f"over {texts[-1]}"]
+
+
+def made_of_price(sales: Sales) -> set[str]:
+    """The price column, and those derived from it."""
+    names = {sales.options.target or ""}
+    for definition in sales.options.derive:
+        name, _, sql = definition.partition("=")
+        if any(is_mentioned(known, sql) for known in names):
+            names.add(name.strip().strip('"'))
+    return names
+
+
+def _period_label(period: int, n_months: int) -> str:
+    year, month = divmod(period * n_months, 12)
+    return f"{1970 + year}" + {1: f"-{month + 1:02}", 3: f" Q{month // 3 + 1}", 12: ""}[n_months]

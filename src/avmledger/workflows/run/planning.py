@@ -1,0 +1,251 @@
+"""From sales and options to the audits to make: one for each model or valuation, and method."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from avmledger.arrays import Floats, Ints
+from avmledger.audit import splits as partition
+from avmledger.audit.inputs import Properties, Recipe, Split
+from avmledger.audit.methods import check_recipe
+from avmledger.audit.models import SUPPLIED, resolve_model
+from avmledger.data.options import ReadOptions
+from avmledger.data.sales.usable import Sales
+from avmledger.errors import InputError
+from avmledger.options.run import REGIMES, VALUE_BAND, RunOptions
+from avmledger.options.values import fixed_date, parse_group, parse_level
+from avmledger.wording import counted
+from avmledger.workflows.features import properties_of
+from avmledger.workflows.run import grouping
+from avmledger.workflows.run.grouping import Dimension
+from avmledger.workflows.run.profile import load_profile
+from avmledger.workflows.run.supplied import ONE_FSD_LEVEL, Claims, claims_of
+
+MIN_SALES = 10
+DEFAULT_LEVEL = Fraction("0.9")
+DEFAULT_SPLITS = 100
+# Halving tests nearly every sale within ten splits, so a large supplied file needs no more.
+_SUPPLIED_ROWS = 2_000_000
+_SUPPLIED_MIN_SPLITS = 10
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """A comparison's winner, and the sales that had no part in choosing it."""
+
+    model: str
+    params: dict[str, Any]
+    held_out: Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitInputs:
+    """All that a worker needs to audit any split. Supplied audits hold only the valued sales."""
+
+    properties: Properties
+    price: Floats
+    recipe: Recipe
+    sale_nos: Ints
+    calibration_labels: tuple[str, ...] | None
+    held_out: Ints | None
+
+    def random_split(self, seed: int) -> Split:
+        n_sales, codes = len(self.price), self.properties.property_codes
+        if self.held_out is not None:
+            return partition.held_out_split(self.held_out, n_sales, seed, codes)
+        return partition.random_split(n_sales, seed, codes, self.recipe.model != SUPPLIED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannedRun:
+    """One run, before any fitting."""
+
+    sales: Sales
+    options: RunOptions  # With one model or valuation, one method, and every default filled in.
+    inputs: SplitInputs
+    splits: list[Split | int]  # A random split is just its seed until a worker needs it.
+    dimensions: list[Dimension]
+    claims: Claims | None
+    profile: dict[str, Any]
+
+
+def reading_options(options: RunOptions) -> ReadOptions:
+    grouped = [*options.group, *filter(None, [options.area, options.calibrate_by, options.on])]
+    keep = [name for name, _ in map(parse_group, grouped) if not _is_built_in(name)]
+    if not options.valuation:
+        return ReadOptions.of(options, keep=tuple(keep))
+    is_column = options.valued_on and not fixed_date(options.valued_on, "--valued-on")
+    index = [options.price_index] if options.price_index else []
+    return ReadOptions.of(
+        options,
+        fits_model=False,
+        feature=(),
+        keep=(*keep, *options.feature),
+        numbers=(*options.valuation, *options.lower, *options.upper, *options.fsd, *index),
+        dates=(str(options.valued_on),) if is_column else (),
+    )
+
+
+def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptions]:
+    """The options of each run that these ask for. Bad recipes are refused before any reading."""
+    if options.level is None:
+        level = ONE_FSD_LEVEL if options.fsd else DEFAULT_LEVEL
+    else:
+        level = parse_level(options.level)
+    options = replace(options, level=float(level))
+    sources = [
+        replace(
+            options,
+            **{
+                name: getattr(options, name)[i : i + 1]
+                for name in ("valuation", "lower", "upper", "fsd")
+            },
+        )
+        for i in range(len(options.valuation))
+    ] or [
+        replace(options, model=(model,))
+        for model in ((tuning.model,) if tuning else options.model or ("ols",))
+    ]
+    methods = dict.fromkeys(options.method or ("log" if options.valuation else "absolute",))
+    runs = [replace(source, method=(method,)) for source, method in product(sources, methods)]
+    for run in runs:
+        check_recipe(_recipe(run, tuning), _calibration_column(run) is not None)
+    load_profile(options.profile, float(level))
+    return runs
+
+
+def plan_runs(
+    sales: Sales, runs: list[RunOptions], tuning: Tuning | None = None
+) -> list[PlannedRun]:
+    properties = properties_of(sales)
+    specs = runs[0].group or sales.default_groups
+    specs = tuple(spec for spec in dict.fromkeys(specs) if not _is_built_in(spec))
+    dimensions = [grouping.by_column(sales, spec) for spec in specs]
+    if sales.sold_on is not None:
+        dimensions.append(grouping.by_period(sales.sold_on))
+    return [_plan(sales, replace(run, group=specs), properties, dimensions, tuning) for run in runs]
+
+
+def _plan(
+    sales: Sales,
+    options: RunOptions,
+    properties: Properties,
+    dimensions: list[Dimension],
+    tuning: Tuning | None,
+) -> PlannedRun:
+    recipe = _recipe(options, tuning)
+    price, rows, claims = sales.price, np.arange(len(sales)), None
+    if options.valuation:
+        claims = claims_of(sales, options, recipe.level)
+        rows = np.flatnonzero(~np.isnan(claims.valuation))
+        price = (price if claims.time_factor is None else price * claims.time_factor)[rows]
+        properties = _only_valued(properties, claims.valuation, rows)
+        if claims.fsd is not None:
+            dimensions = [*dimensions, grouping.by_stated_fsd(claims.fsd)]
+    if len(rows) < MIN_SALES:
+        usable = counted(len(rows), "usable sale") + (" with a valuation" if claims else "")
+        raise InputError(f"There are too few sales: {usable}, and an audit needs {MIN_SALES}.")
+    labels = None
+    if (spec := _calibration_column(options)) is not None:
+        groups = grouping.by_column(sales, spec)
+        properties = replace(properties, calibration_groups=groups.codes[rows])
+        labels = tuple(groups.labels)
+    options = _with_default_splits(options, sales, rows, tuning)
+    inputs = SplitInputs(
+        properties=properties,
+        price=price,
+        recipe=recipe,
+        sale_nos=(rows + 1).astype(np.int32),
+        calibration_labels=labels,
+        held_out=tuning.held_out if tuning else None,
+    )
+    return PlannedRun(
+        sales=sales,
+        options=options,
+        inputs=inputs,
+        splits=_splits(options, sales, rows, properties.property_codes),
+        dimensions=dimensions,
+        claims=claims,
+        profile=load_profile(options.profile, float(recipe.level)),
+    )
+
+
+def _recipe(options: RunOptions, tuning: Tuning | None) -> Recipe:
+    model = SUPPLIED if options.valuation else options.model[0]
+    if model == SUPPLIED and not options.valuation:
+        raise InputError("To audit supplied figures, name their column with --valuation.")
+    if tuning and options.method[0] == "cv-plus":
+        raise InputError("cv-plus would calibrate on the sales that tuned the model: use another.")
+    return Recipe(
+        model=resolve_model(model) if isinstance(model, str) else model,
+        params=tuning.params if tuning else {},
+        method=options.method[0],
+        level=parse_level(options.level or 0),
+        by_value_band=(options.calibrate_by or "").casefold() == VALUE_BAND,
+    )
+
+
+def _calibration_column(options: RunOptions) -> str | None:
+    is_band = (options.calibrate_by or VALUE_BAND).casefold() == VALUE_BAND
+    return None if is_band else options.calibrate_by
+
+
+def _is_built_in(name: str) -> bool:
+    return name.casefold() == VALUE_BAND
+
+
+def _only_valued(properties: Properties, valuation: Floats, rows: Ints) -> Properties:
+    codes = properties.property_codes
+    return replace(
+        properties,
+        numbers=properties.numbers[rows],
+        codes=properties.codes[rows],
+        property_codes=None if codes is None else codes[rows],
+        supplied=valuation[rows],
+    )
+
+
+def _with_default_splits(
+    options: RunOptions, sales: Sales, rows: Ints, tuning: Tuning | None
+) -> RunOptions:
+    n_dated = 0 if sales.sold_on is None else int((~np.isnat(sales.sold_on[rows])).sum())
+    regimes = {*options.regime} or {
+        "random",
+        *(["date"] if n_dated >= MIN_SALES and not tuning else []),
+    }
+    regimes |= {"area"} if options.area and not options.regime else set()
+    if tuning and regimes != {"random"}:
+        raise InputError("A tuned model is audited on its held-out sales, so only at random.")
+    if regimes & {"date", "forward"} and n_dated < MIN_SALES:
+        raise InputError(
+            f"Splitting by time needs --date and {MIN_SALES} dated sales, but there are {n_dated}."
+        )
+    n_splits = DEFAULT_SPLITS
+    if options.valuation:
+        n_splits = min(n_splits, max(_SUPPLIED_MIN_SPLITS, _SUPPLIED_ROWS // len(rows)))
+    ordered = tuple(name for name in REGIMES if name in regimes)
+    return replace(options, regime=ordered, splits=int(options.splits or n_splits))
+
+
+def _splits(options: RunOptions, sales: Sales, rows: Ints, codes: Ints | None) -> list[Split | int]:
+    trains = not options.valuation
+    splits: list[Split | int] = (
+        list(range(options.splits or 0)) if "random" in options.regime else []
+    )
+    if sales.sold_on is not None and "date" in options.regime:
+        splits.append(partition.date_split(sales.sold_on[rows], trains))
+    if sales.sold_on is not None and "forward" in options.regime:
+        forward = partition.forward_splits(grouping.by_period(sales.sold_on[rows]).codes, trains)
+        if not forward:
+            raise InputError(f"--regime forward needs sales spread over {2 + trains} periods.")
+        splits += forward
+    if options.area and "area" in options.regime:
+        areas = grouping.by_column(sales, options.area, as_codes=True)
+        is_known = np.array(areas.labels)[areas.codes[rows]] != grouping.MISSING
+        if len(np.unique(areas.codes[rows][is_known])) < 2:
+            raise InputError(f"--regime area needs at least two areas in '{areas.name}'.")
+        splits += partition.area_splits(np.where(is_known, areas.codes[rows], -1), codes, trains)
+    return splits

@@ -1,0 +1,98 @@
+"""A run's own row: what was asked for, and on what software."""
+
+import json
+import platform
+import re
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from avmledger.audit.inputs import Split
+from avmledger.audit.methods import is_light, log_scale
+from avmledger.audit.models import MODEL_NAMES, SUPPLIED
+from avmledger.ledger.digest import canonical_json
+from avmledger.options.base import declared
+from avmledger.options.run import PlanOptions, RunOptions
+from avmledger.version import VERSION
+from avmledger.workflows.run.planning import PlannedRun
+
+# The dataset records how its file was read, and how work was spread makes no difference.
+_SETTINGS = declared(RunOptions).keys() - {*declared(PlanOptions), "model", "profile"}
+
+
+def run_record(audit: PlannedRun) -> dict[str, Any]:
+    """The row for stored_runs, less its fingerprint."""
+    recipe, profile, claims = audit.inputs.recipe, audit.profile, audit.claims
+    alpha = float(1 - recipe.level)
+    settings = {name: getattr(audit.options, name) for name in _SETTINGS}
+    settings["level"] = float(recipe.level)
+    settings |= {"params": _params(audit), "profile": profile, "ties_at_cuts": _ties_at_cuts(audit)}
+    tolerances = ("false_alarm_rate", "max_relative_width", "max_faulty_share", "max_window_months")
+    return {
+        "model": model_name(audit.options.model[0]) if audit.options.model else SUPPLIED,
+        "method": recipe.method,
+        "level": float(recipe.level),
+        "is_log_scale": log_scale(recipe.method),
+        "fsd_basis": claims and claims.fsd_basis,
+        "fsd_multiple": claims and claims.fsd_multiple,
+        "is_time_adjusted": claims is not None and claims.time_factor is not None,
+        "fails_above": round(alpha + profile["fail_margin"], 10),
+        "holds_up_to": round(alpha + profile["hold_margin"], 10),
+        **{name: profile[name] for name in tolerances},
+        "settings": canonical_json(settings),
+        "environment": canonical_json(environment(is_light(recipe))),
+    }
+
+
+def model_name(model: Any) -> str:
+    return model if isinstance(model, str) else f"{type(model).__module__}:{type(model).__name__}"
+
+
+def is_own_model(name: str) -> bool:
+    return name not in MODEL_NAMES and name != SUPPLIED
+
+
+def recorded_options(run: dict[str, Any], own_model: Any = None) -> RunOptions:
+    """A recorded run's options. A user's own model must be handed in: none is imported by name."""
+    settings = json.loads(run["settings"])
+    options = {name: value for name, value in settings.items() if name in _SETTINGS}
+    if run["model"] != SUPPLIED:
+        options["model"] = [own_model if is_own_model(run["model"]) else run["model"]]
+    return RunOptions.given(options)
+
+
+def environment(is_numpy_alone: bool = False) -> dict[str, str]:
+    versions = {
+        "avmledger": VERSION,
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "numpy": np.__version__,
+        "duckdb": duckdb.__version__,
+    }
+    if not is_numpy_alone:
+        from importlib.metadata import version
+
+        versions |= {name: version(name) for name in ("scikit-learn", "scipy")}
+    return versions
+
+
+def _params(audit: PlannedRun) -> dict[str, Any]:
+    recipe = audit.inputs.recipe
+    if isinstance(recipe.model, str):
+        return recipe.params
+    # Addresses differ from one process to the next, and say nothing about the model.
+    given = recipe.model.get_params().items()
+    return {name: re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))[:200] for name, value in given}
+
+
+def _ties_at_cuts(audit: PlannedRun) -> bool:
+    """Whether sales of one day fall on both sides of a cut in the date split."""
+    by_date = [s for s in audit.splits if isinstance(s, Split) and s.regime == "date"]
+    if not by_date or audit.sales.sold_on is None:
+        return False
+    dates = audit.sales.sold_on[audit.inputs.sale_nos - 1].view(np.int64)
+    train, calibration, test = (dates[by_date[0].roles == role] for role in range(3))
+    return bool(
+        calibration.max() == test.min() or (len(train) and train.max() == calibration.min())
+    )

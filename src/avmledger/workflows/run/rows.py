@@ -1,0 +1,192 @@
+"""Carrying out one audit, and gathering all its rows."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from avmledger.arrays import Floats
+from avmledger.audit.inputs import TEST, Split
+from avmledger.audit.methods import is_light
+from avmledger.audit.segments import Attribute, find_segments
+from avmledger.ledger.part import Part, Staging
+from avmledger.workflows.run import grouping
+from avmledger.workflows.run.grouping import Dimension
+from avmledger.workflows.run.planning import PlannedRun
+from avmledger.workflows.run.profile import RANGED_STATISTICS
+from avmledger.workflows.run.split_rows import (
+    Tables,
+    assignment_rows,
+    audit_splits,
+    interval_columns,
+    joined,
+)
+from avmledger.workflows.workers import Workers
+
+# Quick fits go to a worker in batches of about this many assignments.
+_ROWS_IN_A_JOB = 400_000
+ORDERS = dict.fromkeys(
+    ("stored_assignments", "stored_scores", "stored_intervals"), ("split_no", "sale_no")
+)
+
+
+class _SaleTally:
+    """Each sale's results over one regime's splits."""
+
+    def __init__(self, n_sales: int) -> None:
+        self._n_tests, self._valuations, self._misses = np.zeros((3, n_sales))
+
+    def add(self, intervals: dict[str, np.ndarray]) -> None:
+        rows = intervals["sale_no"].astype(np.intp) - 1
+        np.add.at(self._n_tests, rows, 1.0)
+        np.add.at(self._valuations, rows, intervals["valuation"])
+        np.add.at(self._misses, rows, 1.0 - intervals["covered"])
+
+    def mean_valuation(self) -> Floats:
+        return self._mean(self._valuations)
+
+    def miss_rate(self) -> Floats:
+        return self._mean(self._misses)
+
+    def _mean(self, totals: Floats) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return totals / self._n_tests
+
+
+def audited_splits(audit: PlannedRun, workers: Workers) -> Iterator[tuple[str, Tables]]:
+    """The rows of every split, in order, a batch at a time. A batch keeps to one regime."""
+    light = is_light(audit.inputs.recipe)
+    size = max(1, _ROWS_IN_A_JOB // len(audit.sales)) if light and not workers.client else 1
+    regimes, jobs = [], []
+    for regime, found in groupby(enumerate(audit.splits), lambda pair: _regime(pair[1])):
+        numbered = list(found)
+        for start in range(0, len(numbered), size):
+            regimes.append(regime)
+            jobs.append(numbered[start : start + size])
+    yield from zip(regimes, workers.map(audit_splits, audit.inputs, jobs, light), strict=True)
+    yield from _claimed_splits(audit)
+
+
+def run_rows(
+    audit: PlannedRun, workers: Workers, staging: Staging, advance: Callable[[int], None]
+) -> list[Part]:
+    """All of a run's rows but the one in stored_runs. `advance` hears of splits as they finish."""
+    parts: dict[str, Part] = {}
+    tallies: dict[str, _SaleTally] = {}
+    first_splits: dict[str, int] = {}
+    for regime, tables in audited_splits(audit, workers):
+        for table, columns in tables.items():
+            parts.setdefault(table, Part(table, staging, order=ORDERS.get(table, ()))).add(columns)
+        if regime not in tallies:
+            tallies[regime] = _SaleTally(len(audit.sales))
+            first_splits[regime] = int(tables["stored_splits"]["split_no"][0])
+        tallies[regime].add(tables["stored_intervals"])
+        if regime in audit.options.regime:
+            advance(len(tables["stored_splits"]["split_no"]))
+    bands = [grouping.by_value_band(t.mean_valuation(), regime) for regime, t in tallies.items()]
+    judged = next(first_splits[r] for r in ("supplied", "date", *first_splits) if r in first_splits)
+    return [
+        *parts.values(),
+        *_subgroup_rows([*bands, *audit.dimensions, *_segments(audit, tallies)], staging),
+        *_ratio_rows(audit.profile, judged),
+        Part("stored_claims").add(audit.claims.as_columns() if audit.claims else {}),
+        Part("stored_areas").add(_area_columns(audit)),
+    ]
+
+
+def _regime(split: Split | int) -> str:
+    return "random" if isinstance(split, int) else split.regime
+
+
+def _claimed_splits(audit: PlannedRun) -> Iterator[tuple[str, Tables]]:
+    """Supplied figures are tested as given on every sale, and again without any time adjustment."""
+    claims, sale_nos = audit.claims, audit.inputs.sale_nos
+    if claims is None:
+        return
+    rows = sale_nos - 1
+    is_range = claims.lower[rows] <= claims.upper[rows]
+    lower, upper = (np.where(is_range, b[rows], np.nan) for b in (claims.lower, claims.upper))
+    prices = {"supplied": audit.inputs.price}
+    if claims.time_factor is not None:
+        prices["unadjusted"] = audit.sales.price[rows]
+    for split_no, (regime, price) in enumerate(prices.items(), len(audit.splits)):
+        tables = assignment_rows(Split(regime, None, np.full(len(rows), TEST, np.uint8)), sale_nos)
+        tables["stored_intervals"] = interval_columns(
+            sale_nos, price, claims.valuation[rows], lower, upper
+        )
+        yield regime, joined([(split_no, tables)])
+
+
+def _segments(audit: PlannedRun, tallies: dict[str, _SaleTally]) -> list[Dimension]:
+    """Search the claimed ranges if there are any, or else the first regime."""
+    has_ranges = bool(audit.options.lower or audit.options.fsd)
+    regime = "supplied" if has_ranges else audit.options.regime[0]
+    sales, tally = audit.sales, tallies[regime]
+    barred = {*grouping.made_of_price(sales), sales.options.date}
+    searchable = {*sales.features, *sales.options.keep} - barred
+    attributes = [
+        Attribute(name, column.values, column.labels if column.kind == "category" else None)
+        for name, column in sales.columns.items()
+        if name in searchable and column.kind != "date"
+    ]
+    attributes.append(Attribute("valuation", tally.mean_valuation()))
+    dimensions = []
+    for segment in find_segments(attributes, tally.miss_rate(), sales.property_codes):
+        codes = np.full(len(sales), -1, np.int8)
+        codes[segment.rows] = 0
+        dimensions.append(
+            Dimension("segment", "segment", [segment.description], codes, None, regime)
+        )
+    return dimensions
+
+
+def _subgroup_rows(dimensions: list[Dimension], staging: Staging) -> list[Part]:
+    subgroups = [_subgroup(Dimension("all", "all", ["all"], np.empty(0, int)), 0)]
+    members = Part("stored_members", staging)
+    for dimension in dimensions:
+        rows = np.flatnonzero(dimension.codes >= 0)
+        numbers = dimension.codes[rows].astype(np.int32) + len(subgroups)
+        members.add({"sale_no": rows + 1, "subgroup_no": numbers})
+        subgroups += [_subgroup(dimension, code) for code in range(len(dimension.labels))]
+    numbered = [{"subgroup_no": i, **subgroup} for i, subgroup in enumerate(subgroups)]
+    return [Part.of_rows("stored_subgroups", numbered), members]
+
+
+def _subgroup(dimension: Dimension, code: int) -> dict[str, Any]:
+    edges = [None, *(dimension.edges or ()), None]
+    is_band = dimension.edges is not None and code + 1 < len(edges)
+    return {
+        "only_regime": dimension.only_regime,
+        "kind": dimension.kind,
+        "dimension": dimension.name,
+        "subgroup": dimension.labels[code],
+        "above": edges[code] if is_band else None,
+        "up_to": edges[code + 1] if is_band else None,
+    }
+
+
+def _ratio_rows(profile: dict[str, Any], judged_split: int) -> list[Part]:
+    scale = {"median_ratio": profile["target"]}
+    ranges = [
+        {
+            "statistic": name,
+            "range_low": profile[name][0] * scale.get(name, 1),
+            "range_high": profile[name][1] * scale.get(name, 1),
+        }
+        for name in RANGED_STATISTICS
+    ]
+    setting = {name: profile[name] for name in ("confidence", "group_tolerance", "min_sales")}
+    setting |= {"split_no": judged_split, "profile": profile["name"]}
+    return [
+        Part.of_rows("stored_ratio_ranges", ranges),
+        Part.of_rows("stored_ratio_settings", [setting]),
+    ]
+
+
+def _area_columns(audit: PlannedRun) -> dict[str, Any]:
+    if not any(dimension.kind == "joined" for dimension in audit.dimensions):
+        return {}
+    key = grouping.column_named(audit.sales, audit.sales.options.on or "")
+    areas = np.unique(key.values, return_inverse=True)[1]
+    return {"sale_no": np.arange(1, len(areas) + 1), "area_no": areas}

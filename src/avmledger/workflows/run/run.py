@@ -1,0 +1,135 @@
+"""`run`: read the sales, audit them, and record every row as one entry."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from avmledger.audit.inputs import Properties
+from avmledger.audit.leakage import find_giveaway
+from avmledger.data.sales.read import read_sales
+from avmledger.data.sales.usable import Sales
+from avmledger.errors import InputError
+from avmledger.ledger.digest import json_digest
+from avmledger.ledger.part import Part, Staging, stamp
+from avmledger.ledger.reader import Row
+from avmledger.ledger.store import LedgerFile
+from avmledger.ledger.writer import Writer
+from avmledger.options.run import RunOptions
+from avmledger.wording import listed
+from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
+from avmledger.workflows.run.planning import PlannedRun, each_run, plan_runs, reading_options
+from avmledger.workflows.run.record import is_own_model, run_record
+from avmledger.workflows.run.rows import run_rows
+from avmledger.workflows.run.summary import run_summary
+from avmledger.workflows.workers import workers
+
+_RUN_IDS = "select fingerprint, run_id from stored_runs"
+
+
+@dataclass(frozen=True)
+class Recorded:
+    run_id: int
+    is_new: bool
+    summary: Row  # Empty unless asked for.
+
+
+def prepare(source: Any, options: RunOptions, ledger: LedgerFile) -> list[PlannedRun]:
+    """Everything that `run` does before it fits: all that a dry run does."""
+    runs = each_run(options)
+    return _plan(read_sales(source, reading_options(options)), options, runs, ledger)
+
+
+def _plan(
+    sales: Sales, options: RunOptions, runs: list[RunOptions], ledger: LedgerFile
+) -> list[PlannedRun]:
+    tuning = None
+    if options.tuned is not None:
+        from avmledger.workflows.run.tuned import load_tuning
+
+        with ledger.read() as reader:
+            tuning, tuned = load_tuning(reader, options, sales)
+        runs = each_run(tuned, tuning)
+    audits = plan_runs(sales, runs, tuning)
+    if not options.valuation:
+        check_features(sales, audits[0].inputs.properties)
+    return audits
+
+
+def check_features(sales: Sales, properties: Properties) -> None:
+    if not sales.features:
+        raise InputError(
+            "No column can serve as a feature: name some with --feature, "
+            "or audit given figures with --valuation."
+        )
+    found = find_giveaway(properties, sales.price, allowed=sales.options.feature)
+    if found is not None:
+        names, explained = found
+        raise InputError(
+            f"{listed(repr(name) for name in names)} {'give' if names[1:] else 'gives'} the price "
+            f"away, explaining {explained:.1%} of it: drop it with --ignore {names[0]!r}, or "
+            "name it with --feature if it is known before the sale."
+        )
+
+
+def run(
+    source: Any, options: RunOptions, ledger: LedgerFile, summarise: bool = False
+) -> list[Recorded]:
+    known = dict(ledger.peek(_RUN_IDS))
+    with closing(Staging(ledger.path.parent)) as staging:
+        runs = each_run(options)
+        sales = read_sales(source, reading_options(options))
+        with ThreadPoolExecutor(1) as other_core:
+            hashing = other_core.submit(dataset_rows, sales)
+            audits = _plan(sales, options, runs, ledger)
+        dataset = hashing.result()
+        records = [run_record(audit) for audit in audits]
+        prints = [json_digest([dataset.fingerprint, record]) for record in records]
+        todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
+        staged: dict[str, list[Part]] = {}
+        for i, parts in zip(todo, _audit([audits[i] for i in todo], ledger, staging), strict=True):
+            if is_own_model(records[i]["model"]):
+                # Its code can change while its name does not, so only equal rows make it a repeat.
+                prints[i] = json_digest([prints[i], [part.digests() for part in parts]])
+            row = Part.of_rows("stored_runs", [{**records[i], "fingerprint": prints[i]}])
+            staged[prints[i]] = [row, *parts]
+        del audits
+        with ledger.write(create=True) as writer:
+            known = dict(writer.execute(_RUN_IDS).fetchall())
+            new_ids = _append(writer, dataset, staged, known)
+            run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
+            # Read while the rows are still in memory, which opening the file again would lose.
+            return [
+                Recorded(i, i in new_ids.values(), run_summary(writer, i) if summarise else {})
+                for i in run_ids
+            ]
+
+
+def _audit(audits: list[PlannedRun], ledger: LedgerFile, staging: Staging) -> list[list[Part]]:
+    if not audits:
+        return []
+    total, done = sum(len(audit.splits) for audit in audits), 0
+
+    def advance(n_splits: int) -> None:
+        nonlocal done
+        done += n_splits
+        ledger.listener.progress("Auditing splits", done, total)
+
+    advance(0)
+    with workers(audits[0].options.jobs, audits[0].options.scheduler) as pool:
+        return [run_rows(audit, pool, staging, advance) for audit in audits]
+
+
+def _append(
+    writer: Writer, dataset: DatasetRows, staged: dict[str, list[Part]], known: dict[str, int]
+) -> dict[str, int]:
+    """Record the staged runs that the ledger still lacks, and return their new ids."""
+    fresh = [fingerprint for fingerprint in staged if fingerprint not in known]
+    new_ids = dict(zip(fresh, count(max(known.values(), default=0) + 1)))
+    if new_ids:
+        dataset_id, parts = dataset.place(writer)
+        for fingerprint, run_id in new_ids.items():
+            parts += stamp(staged[fingerprint], run_id=run_id, dataset_id=dataset_id)
+        writer.append("run", parts)
+    return new_ids

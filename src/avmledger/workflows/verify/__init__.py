@@ -1,0 +1,1 @@
+"""Checking a ledger, a report and the fits behind them."""

@@ -1,0 +1,108 @@
+"""`verify`: the chain, the digests, the views and the arithmetic."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+from avmledger.errors import LedgerError
+from avmledger.ledger.reader import Reader
+from avmledger.ledger.store import LedgerFile
+from avmledger.ledger.verify import Problem
+from avmledger.ledger.verify.arithmetic import check_arithmetic
+from avmledger.ledger.verify.catalog import check_catalog
+from avmledger.ledger.verify.chain import check_chain, check_checkpoint
+from avmledger.ledger.verify.rows import check_rows, sealed_parts
+
+
+@dataclass
+class Verification:
+    """What `verify` found. It is true just when there are no problems."""
+
+    checkpoint: str
+    n_entries: int
+    n_rows: int
+    problems: list[Problem]
+    # Checks that passed besides the usual ones, and checks that could not be made.
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def verify(ledger: LedgerFile, checkpoints: Sequence[str] = ()) -> Verification:
+    with ledger.read() as reader:
+        verification = check_seals(reader, checkpoints)
+        # With rows missing or mistyped, the later checks may not even run.
+        if verification.ok:
+            verification.problems += check_catalog(reader)
+            if reader.head and not reader.is_current:
+                verification.notes.append("The views in the file come from another release.")
+        try:
+            verification.problems += check_arithmetic(reader)
+        except (LedgerError, *reader.QUERY_ERRORS):
+            if verification.ok:
+                raise
+    return verification
+
+
+def check_seals(
+    reader: Reader, checkpoints: Sequence[str] = (), tables: Set[str] | None = None
+) -> Verification:
+    """The chain and the digests: whether the rows are the ones that were recorded."""
+    entries = reader.rows("select * from ledger.stored_entries order by entry_no")
+    problems = list(check_chain(entries))
+    n_rows = 0
+    # An entry that is not as it was sealed cannot say which rows there should be.
+    if not problems:
+        try:
+            parts = sealed_parts(entries)
+            n_rows = sum(part["rows"] for _, part in parts)
+            problems += check_rows(reader, parts, tables)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            problems.append(Problem(None, "stored_entries", f"a manifest is malformed: {error!r}"))
+    for checkpoint in checkpoints:
+        problems += check_checkpoint(entries, checkpoint)
+    return Verification(reader.checkpoint, len(entries), n_rows, problems)
+
+
+def add_replay(
+    verification: Verification,
+    ledger: LedgerFile,
+    models: Sequence[Any] = (),
+    jobs: int | None = None,
+) -> None:
+    """Refit every run. `models` are the user's own, which the ledger names but cannot supply."""
+    from avmledger.workflows.run.record import is_own_model, model_name
+    from avmledger.workflows.verify import replay
+    from avmledger.workflows.workers import workers
+
+    with ledger.read() as reader:
+        runs = reader.rows("select * from runs order by run_id")
+        comparisons = reader.rows("select comparison_id from stored_comparisons order by 1")
+    own_models = {model_name(model): model for model in models}
+    n_replayed = 0
+    with workers(jobs, None) as pool:
+        for run in runs:
+            if is_own_model(run["model"]) and run["model"] not in own_models:
+                verification.notes.append(
+                    f"Run {run['run_id']} was not replayed: its model, {run['model']}, is not "
+                    "built in. If you trust that code, name it with --model."
+                )
+                continue
+            problems = list(replay.replay(ledger, run, own_models.get(run["model"]), pool))
+            verification.problems += problems
+            n_replayed += not problems
+        for comparison in comparisons:
+            from avmledger.workflows.verify.replay_comparison import replay_comparison
+
+            problems = list(replay_comparison(ledger, comparison["comparison_id"], pool))
+            verification.problems += problems
+            n_replayed += not problems
+    verification.notes.append(
+        f"A refit matches {n_replayed} of {len(runs) + len(comparisons)} runs and comparisons, "
+        f"to within {replay.TOLERANCE:g} of their figures' size."
+    )
