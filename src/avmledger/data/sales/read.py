@@ -13,6 +13,7 @@ from avmledger.data.sales import exclusions, roles
 from avmledger.data.sales.columns import Columns, Typed
 from avmledger.data.sales.joins import join
 from avmledger.data.sales.selection import Selection
+from avmledger.data.sales.suggestions import ask_for_target
 from avmledger.data.sales.usable import Kind, Sales
 from avmledger.errors import InputError
 
@@ -30,7 +31,7 @@ def read_sales(source: "str | os.PathLike[str] | DataFrame", options: ReadOption
         options = opened.reference.fill(options)
     columns = _all_columns(opened, options)
     if options.target is None:
-        raise roles.ask_for_target(source, columns)
+        raise ask_for_target(source, columns)
     sales = _usable_rows(opened, columns, roles.resolve(options, columns), {})
     if opened.reference:
         return replace(
@@ -71,6 +72,12 @@ def read_properties(
         columns={column.name: column for column in stored},
         features=tuple(like),
     )
+
+
+def open_columns(source: "str | os.PathLike[str] | DataFrame", options: ReadOptions) -> Columns:
+    """Every column of a source, with the joined and derived ones, before any has a role."""
+    options = roles.checked(options)
+    return _all_columns(open_source(source, options), options)
 
 
 def _all_columns(opened: Source, options: ReadOptions) -> Columns:

@@ -1,20 +1,13 @@
 """The roles that the options give to columns: spelled as in the file, and free of conflict."""
 
 import math
-import os
-import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales.columns import Columns
-from avmledger.data.sales.features import is_named_like_an_id, words
 from avmledger.errors import InputError
-from avmledger.wording import listed
 
-_PRICE_WORDS = ("price", "saleprice", "preis", "kaufpreis", "prix", "precio", "prezzo", "amount")
-_DATE_WORDS = ("date", "saledate", "sold", "datum", "fecha")
-_NOT_THE_PRICE = frozenset({"per", "list", "asking", "adjusted", "estimated", "previous"})
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
 
@@ -79,36 +72,3 @@ def _check_conflicts(options: ReadOptions, joined: set[str]) -> None:
         for name in names:
             if name is not None and name in others:
                 raise InputError(f"The column '{name}' cannot be both {role} and {other_role}.")
-
-
-def ask_for_target(source: object, columns: Columns) -> InputError:
-    """Lists the columns, with a command that names the likeliest for each role."""
-    names = columns.names
-    prices = [
-        name for name in _with_words(names, _PRICE_WORDS) if _NOT_THE_PRICE.isdisjoint(words(name))
-    ]
-    ids = [name for name in names if is_named_like_an_id(name) and not name.startswith("column_")]
-    ids.sort(key=lambda name: words(name)[-1] in ("order", "index", "row", "unnamed"))
-    dates = _with_words(names, _DATE_WORDS)
-    dates = [name for name in dates if {"mo", "month", "day"}.isdisjoint(words(name))]
-    path = os.fsdecode(source) if isinstance(source, str | os.PathLike) else "FILE"
-    command = ["avmledger", "run", path, "--target", prices[0] if prices else "COLUMN"]
-    for option, candidates in (("--id", ids), ("--date", dates)):
-        command += [option, candidates[0]] if candidates else []
-    given = columns.options
-    for option, value in (
-        ("--sheet", given.sheet),
-        ("--columns", ",".join(given.columns)),
-        ("--encoding", given.encoding),
-    ):
-        command += [option, str(value)] if value else []
-    return InputError(
-        f"Name the column of sale prices with --target. The columns of {columns.table.title} are "
-        f"{listed(names, most=200)}. For example:\n  {shlex.join(command)}"
-    )
-
-
-def _with_words(names: list[str], wanted: tuple[str, ...]) -> list[str]:
-    """The names that hold a wanted word, by the order of the words and those of a sale first."""
-    found = [name for word in wanted for name in names if word in words(name)]
-    return sorted(found, key=lambda name: "sale" not in words(name))
