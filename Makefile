@@ -16,7 +16,7 @@ test: .venv/test
 lint: .venv/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict src
+	$(BIN)/mypy --strict src tests/api/typed_calls.py
 	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint --processes 0 src/avmledger/sql
 

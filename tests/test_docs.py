@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from avmledger.cli import app
 
 ROOT = Path(__file__).parent.parent
+COMMANDS = get_command(app).commands
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -17,7 +19,7 @@ def options_of(command):
 
 def test_every_command_and_option_of_run_is_listed():
     page = (ROOT / "docs/commands.md").read_text()
-    for name in [*app.commands, *options_of(app.commands["run"])]:
+    for name in [*COMMANDS, *options_of(COMMANDS["run"])]:
         assert re.search(f"`{name}[` ]", page), name
 
 
@@ -25,8 +27,8 @@ def test_every_command_and_option_of_run_is_listed():
 def test_commands_and_links_in_a_page_exist(page):
     text = page.read_text().replace("\\\n", " ")
     for name, rest in re.findall(r"(?:^|`)avmledger ([a-z]+)([^`\n#]*)", text, re.MULTILINE):
-        if name in app.commands:
-            assert set(re.findall(r" (--?[a-z][a-z-]*)", rest)) <= options_of(app.commands[name])
+        if name in COMMANDS:
+            assert set(re.findall(r" (--?[a-z][a-z-]*)", rest)) <= options_of(COMMANDS[name])
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         linked = page.parent / target if target else page
         assert linked.exists(), target

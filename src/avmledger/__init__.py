@@ -6,7 +6,7 @@ from avmledger.errors import AvmledgerError, InputError, LedgerError
 from avmledger.version import VERSION
 
 if TYPE_CHECKING:
-    from avmledger.api import Comparison, Ledger, Run, compare, run
+    from avmledger.api import Comparison, Ledger, Run, compare, init, run
 
 __version__ = VERSION
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "LedgerError",
     "Run",
     "compare",
+    "init",
     "run",
 ]
 

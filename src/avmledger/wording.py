@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
@@ -123,13 +124,18 @@ def _parameter(value: Any) -> str:
     return value if isinstance(value, str) else "none" if value is None else json.dumps(value)
 
 
-def each(rows: Iterable[Mapping[str, Any]], form: str) -> list[str]:
-    """Each row in a form such as `{n_rows:,} {reason}`."""
-    return [form.format_map(row) for row in rows]
+def each(rows: Iterable[Any], form: str) -> list[str]:
+    """Each row in a form such as `{n_rows:,} {reason}`, or each tuple in one such as `{0} {1}`."""
+    return [form.format(*row) if isinstance(row, tuple) else form.format_map(row) for row in rows]
+
+
+def tally(items: Iterable[str] | Mapping[str, int]) -> str:
+    """`3 no id, 1 no date`."""
+    return ", ".join(f"{count:,} {item}" for item, count in Counter(items).items())
 
 
 # Templates have these as filters.
 FORMATS: tuple[Callable[..., Any], ...] = (
     *(amount, capital, counted, each, f_or_t, in_full, listed, moment, p_value, parameters),
-    *(percent, promised, r_squared, ratio_figure, signed_percent, thousands, variance),
+    *(percent, promised, r_squared, ratio_figure, signed_percent, tally, thousands, variance),
 )

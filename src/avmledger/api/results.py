@@ -1,23 +1,25 @@
-"""A recorded run, with its views as frames."""
+"""Recorded runs and comparisons. Each frame is read from the ledger when it is asked for."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from pandas import DataFrame
+
+from avmledger.errors import InputError
+from avmledger.ledger.overview import run_overview
+from avmledger.ledger.reader import selection
 from avmledger.ledger.store import LedgerFile
-from avmledger.workflows.query import explain
-from avmledger.workflows.query import sql as query
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from avmledger.options.kinds import PathLike
+from avmledger.options.ledger import ExplainOptions, ReportOptions
+from avmledger.options.run import CompareOptions, RunOptions
+from avmledger.workflows.query import explain, runs, sql
+from avmledger.workflows.query.export import NARROWED
+from avmledger.workflows.run import run
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    """Each frame is read from the ledger's view of the same name when it is asked for."""
-
     file: LedgerFile
     run_id: int
     is_new: bool  # False if the ledger already held an identical run.
@@ -28,57 +30,128 @@ class Run:
     @property
     def checkpoint(self) -> str:
         with self.file.read() as reader:
-            return str(
-                reader.value(
-                    "select checkpoint from runs inner join entries using (entry_no) "
-                    "where run_id = ?",
-                    [self.run_id],
-                )
-            )
+            return str(run_overview(reader, self.run_id)["checkpoint"])
 
     @property
-    def summary(self) -> "DataFrame":
+    def summary(self) -> DataFrame:
         return self._view("run_summary", "regime, metric")
 
     @property
-    def split_metrics(self) -> "DataFrame":
+    def split_metrics(self) -> DataFrame:
         return self._view("split_metrics", "split_no")
 
     @property
-    def subgroup_metrics(self) -> "DataFrame":
+    def subgroup_metrics(self) -> DataFrame:
         return self._view("subgroup_metrics", "regime, subgroup_no")
 
     @property
-    def findings(self) -> "DataFrame":
+    def findings(self) -> DataFrame:
         return self._view("findings", "topic, regime, subgroup_no, statistic")
 
     @property
-    def intervals(self) -> "DataFrame":
+    def intervals(self) -> DataFrame:
         return self._view("intervals", "split_no, sale_no")
 
     @property
-    def ratio_study(self) -> "DataFrame":
+    def ratio_study(self) -> DataFrame:
         """For the split that the verdicts come from. Query the view for the others."""
-        return self._view("ratio_table('split')", "subgroup_no, statistic")
+        return self._view(NARROWED["ratio_study"], "subgroup_no, statistic")
 
-    def sql(self, sql: str, parameters: Any = None) -> "DataFrame":
+    def sql(self, query: str, parameters: Any = None) -> DataFrame:
         """A query over the whole ledger."""
-        return query.frame(self.file, sql, parameters)
+        return sql.frame(self.file, query, parameters)
 
-    def explain(self, property_id: object, split: int | None = None) -> dict[str, Any]:
-        with self.file.read() as reader:
-            return explain.explain(reader, str(property_id), self.run_id, split)
+    def explain(self, property_id: str | int, split: int | None = None) -> dict[str, Any]:
+        return explain.explain(ExplainOptions(property_id, run=self.run_id, split=split), self.file)
 
-    def report(self, path: str | os.PathLike[str]) -> Path:
-        return write_report(self.file, [self.run_id], Path(path))
+    def report(self, path: PathLike) -> Path:
+        runs.report(ReportOptions(path, [self.run_id]), self.file)
+        return Path(path)
 
-    def _view(self, name: str, order: str) -> "DataFrame":
-        return self.sql(f"select * from {name} where run_id = {self.run_id} order by {order}")
+    def _view(self, name: str, order: str) -> DataFrame:
+        return self.sql(selection(name, order, run_id=self.run_id))
 
 
-def write_report(file: LedgerFile, run_ids: Sequence[int], path: Path) -> Path:
-    from avmledger.report import write
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    file: LedgerFile
+    comparison_id: int  # What `run` takes as `tuned`.
+    is_new: bool  # False if the ledger already held an identical comparison.
+    checkpoint: str
+    winner: str
+    params: dict[str, Any]  # The winner's.
+    conclusion: str
 
-    query.check_writable(file, path)
-    write.write_report(file, run_ids, path)
-    return path
+    def __repr__(self) -> str:
+        return f"<Comparison {self.comparison_id} in {self.file.path}>"
+
+    @property
+    def models(self) -> DataFrame:
+        return self._view("model_comparison", "model_rank")
+
+    @property
+    def candidates(self) -> DataFrame:
+        return self._view("candidates", "candidate_no")
+
+    @property
+    def cv_scores(self) -> DataFrame:
+        return self._view("cv_scores", "candidate_no, fold")
+
+    @property
+    def cv_folds(self) -> DataFrame:
+        return self._view("cv_folds", "sale_no")
+
+    @property
+    def test_valuations(self) -> DataFrame:
+        return self._view("test_valuations", "model, sale_no")
+
+    @property
+    def anova(self) -> DataFrame:
+        return self._view("anova", "scope")
+
+    @property
+    def pairwise_tests(self) -> DataFrame:
+        return self._view("pairwise_tests", "model_rank, other_rank")
+
+    def report(self, path: PathLike) -> Path:
+        runs.report_comparison(self.comparison_id, ReportOptions(path), self.file)
+        return Path(path)
+
+    def _view(self, name: str, order: str) -> DataFrame:
+        return sql.frame(self.file, selection(name, order, comparison_id=self.comparison_id))
+
+
+@dataclass(frozen=True)
+class Monitor:
+    run_id: int
+    alarm: bool  # Whether one stands, for the whole or for any subgroup.
+    coverage: float | None
+    months: DataFrame = field(repr=False)
+    subgroups: DataFrame = field(repr=False)
+    streams: DataFrame = field(repr=False)  # Each CUSUM under the latest calibration.
+    summary: dict[str, Any] = field(repr=False)  # All that `monitor --json` prints.
+
+
+def all_runs(options: RunOptions, file: LedgerFile) -> list[Run]:
+    return [Run(file, each.run_id, each.is_new) for each in run.run(options, file)]
+
+
+def one_run(options: RunOptions, file: LedgerFile) -> Run:
+    if max(map(len, (options.model, options.method, options.valuation))) > 1:
+        raise InputError("Several models, methods or valuations are several runs: use run_all.")
+    return all_runs(options, file)[0]
+
+
+def comparison_of(options: CompareOptions, file: LedgerFile) -> Comparison:
+    from avmledger.workflows.compare.compare import compare
+
+    summary = compare(options, file)
+    return Comparison(
+        file=file,
+        comparison_id=summary["comparison_id"],
+        is_new=summary["is_new"],
+        checkpoint=summary["checkpoint"],
+        winner=summary["models"][0]["model"],
+        params=summary["models"][0]["params"],
+        conclusion=" ".join(summary["conclusion"]),
+    )

@@ -8,37 +8,40 @@ import io
 import os
 import signal
 import sys
+from typing import Annotated
 
-import click
+import typer
 
-from avmledger.cli import compare, explain, findings, live, query, report, run, verify
-from avmledger.cli.session import INTERRUPTED
+from avmledger.cli import audit, live, query, review
+from avmledger.cli.commands import add_commands
 from avmledger.version import VERSION
 
-
-@click.group(
-    commands=[
-        run.run,
-        query.runs,
-        findings.check,
-        report.report,
-        explain.explain,
-        query.sql,
-        query.schema,
-        verify.verify,
-        findings.signoff,
-        compare.compare,
-        live.value,
-        live.settle,
-        live.monitor,
-        query.export,
-    ],
+app = typer.Typer(
+    help="Audit automated property valuation models, with every figure backed by a sealed ledger.",
     epilog="Start with: avmledger run --report report.html",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # They would print users' data.
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(VERSION, message="%(prog)s %(version)s")
-def app() -> None:
-    """Audit automated property valuation models, with every figure backed by a sealed ledger."""
+add_commands(app, "Audit", audit.init, audit.run, audit.compare)
+add_commands(app, "Review", query.runs, review.check, review.report, review.signoff, review.verify)
+add_commands(app, "Look up", query.explain, query.sql, query.schema, query.export)
+add_commands(app, "Intervals in use", live.value, live.settle, live.monitor)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"avmledger {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the release.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -49,12 +52,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        sys.exit(app(prog_name="avmledger", standalone_mode=False))
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except click.Abort:  # click would exit 1, which here means that a check failed.
-        sys.exit(INTERRUPTED)
+        # Windows would otherwise expand % and * in a date format, a level or a query.
+        app(prog_name="avmledger", windows_expand_args=False)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The outcome is settled and has been said.
         gc.freeze()

@@ -1,114 +1,60 @@
 """`avmledger value`, `settle` and `monitor`."""
 
-import sys
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
+from avmledger.cli.review import Listing
+from avmledger.cli.session import FAILED, Session
+from avmledger.errors import InputError
+from avmledger.options.base import Help, Options
+from avmledger.options.kinds import Whole
+from avmledger.options.ledger import RunArgument
+from avmledger.options.live import SettleOptions, ValueOptions
 
-from avmledger.cli import options as o
-from avmledger.cli.session import FAILED, print_json, session
-from avmledger.cli.text import say
+_MOST_SHOWN = 15
 
 
-@click.command()
-@click.argument("file", required=False)
-@o.run_option
-@o.one("--date", "COL|DATE", "The date of the valuation.  [default: today]")
-@o.one("-o --output", "FILE", "Write the intervals: CSV or Parquet.", type=o.PATH)
-@o.flag("--recalibrate", "First renew the threshold from settled sales.")
-@o.property_id
-@o.one("--valuation", "COL", "The supplied figures, if they are renamed.")
-@o.one("--model", "NAME", "The run's model, if it is your own code.")
-@o.reading
-@o.everywhere
-def value(
-    file: str | None,
-    run: int | None,
-    output: Path | None,
-    recalibrate: bool,
-    model: str | None,
-    ledger: Path | None,
-    json: bool,
-    **given: Any,
-) -> None:
+@dataclass(frozen=True, kw_only=True)
+class MonitorOptions(Options):
+    run: RunArgument = None
+    # As `value` and `settle` take it.
+    run_option: Annotated[Whole, Help("N", "", flags=("--run",), is_hidden=True)] = None
+
+
+def value(session: Session, options: ValueOptions) -> None:
     """Value properties, and seal each interval before its sale.
 
-    \b
-      avmledger value listings.csv --run 1 -o intervals.csv
-      avmledger value --recalibrate
+    avmledger value listings.csv --run 1 -o intervals.csv
+    avmledger value --recalibrate
     """
-    with session(ledger, records=True) as store:
-        from avmledger.cli.live_text import MOST_SHOWN, print_valued
-        from avmledger.options.live import ValueOptions
-        from avmledger.workflows.live import value as workflow
-        from avmledger.workflows.live.output import as_rows
+    from avmledger.workflows.live import value as workflow
+    from avmledger.workflows.live.output import as_rows
 
-        valued = workflow.value(
-            file,
-            ValueOptions.given(given | {"data": file, "recalibrate": recalibrate}),
-            store,
-            run_id=run,
-            recalibrate=recalibrate,
-            own_model=model,
-            output=output,
-        )
-        summary, intervals = valued.summary, valued.intervals
-        if json:
-            rows = (dict(zip(intervals, row, strict=True)) for row in as_rows(intervals))
-            print_json(summary if output else summary | {"valuations": list(rows)})
-            return
-        if recalibrate and not summary["n_recalibrated_on"]:
-            say("No sale has been scored since the last recalibration, so it stands.")
-        print_valued(summary, as_rows(intervals, MOST_SHOWN), output)
+    valued = workflow.value(options, session.ledger_to_record_in())
+    result, output = valued.summary, options.output and Path(options.output).resolve()
+    if not output:
+        rows = as_rows(valued.intervals, None if session.json else _MOST_SHOWN)
+        result |= {"valuations": [dict(zip(valued.intervals, row, strict=True)) for row in rows]}
+    session.show("live/value", result, output=output, recalibrate=options.recalibrate)
 
 
-@click.command()
-@click.argument("file")
-@o.one("--run", "N", "Whose column names to use.  [default: the latest to value]", type=int)
-@o.one("--max-age", "DAYS", "Score no older interval.  [default: 365]", type=int)
-@o.one("--correct", "REASON", "Let the file change recorded prices.")
-@o.roles
-@o.usable_sales
-@o.reading
-@o.everywhere
-def settle(
-    file: str,
-    run: int | None,
-    max_age: int | None,
-    correct: str | None,
-    ledger: Path | None,
-    json: bool,
-    **given: Any,
-) -> None:
+def settle(session: Session, options: SettleOptions) -> None:
     """Record sale prices, and score their intervals."""
-    with session(ledger, records=True) as store:
-        from avmledger.cli.live_text import print_settled
-        from avmledger.options.files import FileOptions
-        from avmledger.workflows.live import settle as workflow
+    from avmledger.workflows.live import settle as workflow
 
-        options = FileOptions.given(given)
-        settled = workflow.settle(
-            file, options, store, run_id=run, max_age_days=max_age, correction=correct
-        )
-        print_json(settled) if json else print_settled(settled, ledger)
+    settled = workflow.settle(options, session.ledger_to_record_in())
+    session.show("live/settle", settled, most=_MOST_SHOWN)
 
 
-@click.command()
-@o.run_argument
-@click.option("--run", "run_option", type=int, hidden=True)
-@o.flag("--all show_all", "List every subgroup.")
-@o.everywhere
-def monitor(
-    run: int | None, run_option: int | None, show_all: bool, ledger: Path | None, json: bool
-) -> None:
+def monitor(session: Session, options: MonitorOptions, listing: Listing) -> None:
     """Watch issued intervals, and exit 1 on an alarm."""
-    with session(ledger) as store:
-        from avmledger.cli.live_text import print_monitor
-        from avmledger.workflows.live import monitor as workflow
+    from avmledger.workflows.live import monitor as workflow
 
-        with store.read() as reader:
-            found = workflow.monitor(reader, run_option if run is None else run)
-        print_json(found) if json else print_monitor(found, show_all, ledger)
-    if found["alarm"]:
-        sys.exit(FAILED)
+    if None not in (options.run, options.run_option):
+        raise InputError("Name the run once: as RUN, or with --run.")
+    run_id = options.run_option if options.run is None else options.run
+    found = workflow.monitor(session.ledger, run_id)
+    session.exit_code = FAILED if found["alarm"] else 0
+    shown = workflow.nearest_to_alarm(found, None if listing.all else _MOST_SHOWN)
+    session.show("live/monitor", found, shown=shown)

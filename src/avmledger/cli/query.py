@@ -1,145 +1,97 @@
-"""`avmledger sql`, `schema`, `runs` and `export`: ways to look at the ledger."""
+"""`avmledger runs`, `explain`, `sql`, `schema` and `export`: ways to look at the ledger."""
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
 
-import click
-
-from avmledger.cli import options as o
-from avmledger.cli.session import print_json, session
-from avmledger.cli.text import say, table
+from avmledger.cli.session import Session
 from avmledger.errors import InputError
-from avmledger.wording import counted, nearest, promised
+from avmledger.options.base import Help, Options
+from avmledger.options.kinds import File, Text
+from avmledger.options.ledger import ExplainOptions
 
 FORMATS = ("table", "csv", "json", "parquet")
 _MOST_TABLE_ROWS = 1000
 
 
-@click.command()
-@click.argument("query", required=False)
-@o.one("-f --file", "FILE", "Read the query from a file.", type=o.PATH)
-@o.one("--format form", "NAME", "table, csv, json or parquet.  [default: by -o, or table]")
-@o.one("-o --output", "FILE", "Write the result here.", type=o.PATH)
-@o.everywhere
-def sql(
-    query: str | None,
-    file: Path | None,
-    form: str | None,
-    output: Path | None,
-    ledger: Path | None,
-    json: bool,
-) -> None:
-    """Run a read-only SQL query.
-
-    A QUERY of - is read from stdin. `avmledger schema` lists the views.
-
-    \b
-      avmledger sql "select * from findings where verdict = 'fails'"
-    """
-    with session(ledger) as store:
-        from avmledger.outputs import replacing
-        from avmledger.workflows.query import sql as workflow
-
-        text = _query_text(query, file)
-        suffix = output.suffix.lower().lstrip(".") if output else ""
-        form = form or (
-            "json" if json else suffix if suffix in FORMATS else "csv" if output else "table"
-        )
-        if form not in FORMATS:
-            raise InputError(f"There is no format '{form}': {nearest(form, FORMATS)}")
-        if output is None:
-            if form == "parquet":
-                raise InputError("--format parquet needs -o, the file to write.")
-            workflow.stream(store, text, partial(_write, form, sys.stdout))
-            return
-        workflow.check_writable(store, output, file)
-        if form == "parquet":
-            workflow.to_parquet(store, text, output)
-            return
-        with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as out:
-            workflow.stream(store, text, partial(_write, form, out))
+@dataclass(frozen=True, kw_only=True)
+class SqlOptions(Options):
+    query: Annotated[Text, Help("QUERY", "The query, or - for stdin.", is_argument=True)] = None
+    file: Annotated[File, Help("FILE", "Read the query from here.", flags=("-f", "--file"))] = None
+    format: Annotated[
+        Text, Help("NAME", "table, csv, json or parquet. By default, as -o ends.", choices=FORMATS)
+    ] = None
+    output: Annotated[File, Help("FILE", "Write the result here.", flags=("-o", "--output"))] = None
 
 
-@click.command()
-@click.argument("name", required=False)
-@o.everywhere
-def schema(name: str | None, ledger: Path | None, json: bool) -> None:
-    """List the views, or one view's columns, with their meanings."""
-    with session(ledger) as store:
-        from avmledger.workflows.query import sql as workflow
-
-        views = workflow.schema(store, name)
-        if json:
-            print_json(views[0] if name else views)
-        elif name is None:
-            rows = [(view["name"], view["meaning"].split(". ")[0].rstrip(".")) for view in views]
-            print(table(("view", "holds"), rows, indent=""))
-        else:
-            say(f"{views[0]['name']}: {views[0]['meaning']}", "")
-            columns = [(c["name"], c["type"], c["meaning"] or "") for c in views[0]["columns"]]
-            print(table(("column", "type", "meaning"), columns))
+@dataclass(frozen=True, kw_only=True)
+class SchemaOptions(Options):
+    name: Annotated[Text, Help("NAME", "A view. By default, all.", is_argument=True)] = None
 
 
-@click.command()
-@o.everywhere
-def runs(ledger: Path | None, json: bool) -> None:
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(Options):
+    folder: Annotated[File, Help("FOLDER", "A new or empty folder.", is_argument=True)]
+
+
+def runs(session: Session) -> None:
     """List the runs, with their verdicts."""
-    with session(ledger) as store:
-        from avmledger.workflows.run.summary import list_runs
+    from avmledger.workflows.query.runs import list_runs
 
-        with store.read() as reader:
-            found = list_runs(reader)
-        if json:
-            print_json(found)
-            return
-        rows = [
-            (
-                run["run_id"],
-                f"{run['recorded_at']:%Y-%m-%d %H:%M}",
-                run["dataset"],
-                f"{run['n_sales']:,}",
-                f"'{run['valuation']}'" if run["valuation"] else run["model"],
-                run["method"],
-                promised(run["level"]),
-                run["verdict"],
-                *(f"{run[name]:,}" for name in ("n_fails", "n_unclear", "n_holds")),
-                run["signoff"] or "",
-            )
-            for run in found
-        ]
-        header = (
-            "run",
-            "recorded (UTC)",
-            "dataset",
-            "sales",
-            "model",
-            "method",
-            "level",
-            "verdict",
-        )
-        print(table((*header, "fail", "unclear", "hold", "sign-off"), rows, indent=""))
+    session.show("runs", list_runs(session.ledger))
 
 
-@click.command()
-@click.argument("folder", type=o.PATH)
-@o.everywhere
-def export(folder: Path, ledger: Path | None, json: bool) -> None:
+def explain(session: Session, options: ExplainOptions) -> None:
+    """Show one property's history or, with --split, one interval from features to verdict."""
+    from avmledger.workflows.query import explain as workflow
+
+    session.show("explain/property", workflow.explain(options, session.ledger), split=options.split)
+
+
+def sql(session: Session, options: SqlOptions) -> None:
+    """Run a read-only SQL query. `avmledger schema` lists the views.
+
+    avmledger sql "select * from run_verdicts"
+    """
+    from avmledger.outputs import replacing
+    from avmledger.workflows.output import check_writable
+    from avmledger.workflows.query import sql as workflow
+
+    text = _query_text(options.query, Path(options.file) if options.file else None)
+    form = options.format or ("json" if session.json else None)
+    if not options.output:
+        if form == "parquet":
+            raise InputError("--format parquet needs -o, the file to write.")
+        workflow.stream(session.ledger, text, partial(_write, form or "table", sys.stdout))
+        return
+    output = Path(options.output)
+    form = form or (ending if (ending := output.suffix.lower()[1:]) in FORMATS else "csv")
+    check_writable(session.ledger, output, options)
+    if form == "parquet":
+        workflow.to_parquet(session.ledger, text, output)
+        return
+    with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as out:
+        workflow.stream(session.ledger, text, partial(_write, form, out))
+
+
+def schema(session: Session, options: SchemaOptions) -> None:
+    """List the views, or one view's columns, with their meanings."""
+    from avmledger.workflows.query import sql as workflow
+
+    views = workflow.schema(session.ledger, options.name)
+    session.show("schema", views[0] if options.name else views)
+
+
+def export(session: Session, options: ExportOptions) -> None:
     """Write the ledger as Parquet, with a manifest."""
-    with session(ledger) as store:
-        from avmledger.workflows.query import export as workflow
+    from avmledger.workflows.query import export as workflow
 
-        manifest = workflow.export(store, folder)
-        if json:
-            print_json(manifest)
-            return
-        say(
-            f"Wrote {counted(len(manifest['files']), 'Parquet file')} and a manifest to {folder}.",
-            f"Checkpoint: {manifest['checkpoint']}",
-        )
+    folder = Path(options.folder or "")
+    session.show("export", workflow.export(session.ledger, folder), folder=folder)
 
 
 def _query_text(query: str | None, file: Path | None) -> str:
@@ -154,6 +106,7 @@ def _query_text(query: str | None, file: Path | None) -> str:
 
 
 def _write(form: str, out: IO[str], names: list[str], rows: Iterator[Sequence[Any]]) -> None:
+    from avmledger.cli.terminal import table
     from avmledger.outputs import write_csv, write_json_rows
 
     if form == "csv":
@@ -162,7 +115,7 @@ def _write(form: str, out: IO[str], names: list[str], rows: Iterator[Sequence[An
         write_json_rows(out, names, rows)
     else:
         shown = [[_cell(value) for value in row] for row in islice(rows, _MOST_TABLE_ROWS)]
-        print(table(names, shown, indent=""), file=out)
+        print(table([names, *shown]), file=out)
         if next(rows, None) is not None:
             print(f"Only {_MOST_TABLE_ROWS:,} rows are shown: --format csv gives all.", file=out)
 

@@ -3,14 +3,13 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
-from avmledger.cli.text import printable
 from avmledger.errors import AvmledgerError, InputError, LedgerError
 from avmledger.listener import Listener
+from avmledger.options.kinds import PathLike
+from avmledger.wording import printable
 
 if TYPE_CHECKING:
     from avmledger.ledger.store import LedgerFile
@@ -19,10 +18,43 @@ FAILED = 1
 INTERRUPTED = 130
 
 
-class Terminal(Listener):
+class Session(Listener):
     def __init__(self) -> None:
-        self.checkpoint: str | None = None
+        self.json = False
+        self.exit_code = 0
+        self._path: PathLike | None = None
+        self._is_recording = False
+        self._checkpoint: str | None = None
         self._bar: Any = None
+
+    def begin(self, path: PathLike | None, json: bool) -> None:
+        self._path, self.json = path, json
+
+    @cached_property
+    def ledger(self) -> "LedgerFile":
+        from avmledger.ledger.store import LedgerFile
+
+        return LedgerFile(self._path, self)
+
+    def ledger_to_record_in(self) -> "LedgerFile":
+        """If the command is stopped after this, it says truly whether its entry landed."""
+        self._is_recording = True
+        return self.ledger
+
+    def show(self, template: str, result: Any, **more: Any) -> None:
+        """The result as JSON, or else through templates/terminal, which also get `more`."""
+        from avmledger.cli.terminal import print_screen
+        from avmledger.outputs import to_json
+
+        if self.json:
+            print(to_json(result))
+        else:
+            print_screen(template, result=result, command=self.command_line, **more)
+
+    def command_line(self, *words: object) -> str:
+        """A command to type next, on the same ledger."""
+        ledger = ["--ledger", self._path] if self._path else []
+        return shlex.join(["avmledger", *map(str, [*words, *ledger])])
 
     def progress(self, label: str, done: int, total: int) -> None:
         if not sys.stderr.isatty():
@@ -37,62 +69,50 @@ class Terminal(Listener):
             self._bar.start()
         self._bar.update(0, description=label, completed=done, total=total)
         if done >= total:
-            self.close()
+            self._close_bar()
 
     def waiting(self, reason: str) -> None:
-        self.close()
+        self._close_bar()
         print(printable(reason), file=sys.stderr, flush=True)
 
     def recorded(self, checkpoint: str) -> None:
-        self.checkpoint = checkpoint
+        self._checkpoint = checkpoint
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        self._close_bar()
+        if isinstance(error, BrokenPipeError):  # Whoever read our output has seen enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return True
+        if error is None or (failure := _explained(error)) is None:
+            return False
+        message, exit_code = failure
+        if self._checkpoint:
+            message += f" The entry was recorded, at checkpoint {self._checkpoint}"
+        elif self._is_recording and exit_code != InputError.exit_code:
+            message += " Nothing was recorded."
+        print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+        sys.exit(exit_code)
+
+    def _close_bar(self) -> None:
         if self._bar is not None:
             self._bar.stop()
             self._bar = None
 
 
-@contextmanager
-def session(path: Path | None, records: bool = False) -> Iterator["LedgerFile"]:
-    """If a command that `records` is stopped, it says truly whether its entry landed."""
-    terminal = Terminal()
-    try:
-        from avmledger.ledger.store import LedgerFile
-
-        yield LedgerFile(path, terminal)
-        sys.stdout.flush()
-        return
-    except BrokenPipeError:  # Whoever read our output, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
-    except KeyboardInterrupt:
-        message, code = "Interrupted.", INTERRUPTED
-    except AvmledgerError as error:
-        message, code = f"Error: {error}", error.exit_code
-    except UnicodeError as error:
-        message, code = f"Error: Some text is not valid UTF-8: {error}.", InputError.exit_code
-    except MemoryError:
-        message, code = "Error: This machine ran out of memory.", LedgerError.exit_code
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        message, code = f"Error: {error.strerror or error}{where}.", LedgerError.exit_code
-    finally:
-        terminal.close()
-    if terminal.checkpoint:
-        message += f" The entry was recorded, at checkpoint {terminal.checkpoint}"
-    elif records and code != InputError.exit_code:
-        message += " Nothing was recorded."
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
-    sys.exit(code)
-
-
-def command_line(path: Path | None, *words: object) -> str:
-    """A command to type next, on the same ledger."""
-    ledger = ["--ledger", str(path)] if path else []
-    return shlex.join(["avmledger", *map(str, words), *ledger])
-
-
-def print_json(value: Any) -> None:
-    from avmledger.outputs import to_json
-
-    print(to_json(value))
+def _explained(error: BaseException) -> tuple[str, int] | None:
+    match error:
+        case KeyboardInterrupt():
+            return "Interrupted.", INTERRUPTED
+        case AvmledgerError():
+            return f"Error: {error}", error.exit_code
+        case UnicodeError():
+            return f"Error: Some text is not valid UTF-8: {error}.", InputError.exit_code
+        case MemoryError():
+            return "Error: This machine ran out of memory.", LedgerError.exit_code
+        case OSError():
+            where = f" ({error.filename})" if error.filename else ""
+            return f"Error: {error.strerror or error}{where}.", LedgerError.exit_code
+    return None

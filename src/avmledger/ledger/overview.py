@@ -2,34 +2,27 @@
 
 import json
 
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader, Row, Shape
+from avmledger.ledger.row_types import ColumnRow, RunRow
 
 REGIME_ORDER = ("supplied", "unadjusted", "random", "date", "forward", "area", "live")
 
 
 def run_overview(reader: Reader, run_id: int) -> Row:
     """The run's row, with its dataset, how that was read, and the checkpoint that sealed it."""
-    [run] = reader.rows(
-        "select runs.*, entries.checkpoint from runs inner join entries using (entry_no) "
-        "where run_id = ?",
-        [run_id],
-    )
-    key = [run["dataset_id"]]
-    [dataset] = reader.rows("select * from datasets where dataset_id = ?", key)
+    [run] = reader.select(RunRow, "runs", run_id=run_id)
+    [entry] = reader.select(Row, "entries", entry_no=run["entry_no"])
+    key = {"dataset_id": run["dataset_id"]}
+    [dataset] = reader.select(Row, "datasets", **key)
     dataset["options"] = json.loads(dataset["options"])
-    dataset["columns"] = reader.rows(
-        "select name, kind, used_as, note, n_missing, n_stray from dataset_columns "
-        "where dataset_id = ? order by column_no",
-        key,
-    )
-    dataset["exclusions"] = reader.rows(
-        "select reason, count(*) as n_rows from exclusions where dataset_id = ? "
-        "group by reason order by n_rows desc, reason",
-        key,
-    )
-    parsed = {name: json.loads(run[name]) for name in ("settings", "environment")}
-    return {**run, **parsed, "dataset": dataset}
+    dataset["columns"] = reader.select(ColumnRow, "dataset_columns", "column_no", **key)
+    dataset["exclusions"] = reader.fetch(Row, "runs/exclusions", **key)
+    parsed = {
+        "settings": json.loads(run["settings"]),
+        "environment": json.loads(run["environment"]),
+    }
+    return {**run, **parsed, "checkpoint": entry["checkpoint"], "dataset": dataset}
 
 
-def in_regime_order(rows: list[Row]) -> list[Row]:
+def in_regime_order(rows: list[Shape]) -> list[Shape]:
     return sorted(rows, key=lambda row: REGIME_ORDER.index(row["regime"]))

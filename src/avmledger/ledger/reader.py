@@ -63,13 +63,26 @@ class Reader:
         """The columns of `shape`, or all for a plain Row, in the view's rows with these keys."""
         return cast(list[Shape], self.rows(selection(view, order, _columns(shape), **keys)))
 
+    def select_arrays(
+        self, view: str, order: str = "", columns: Iterable[str] = (), /, **keys: object
+    ) -> dict[str, np.ndarray]:
+        return self.arrays(selection(view, order, columns, **keys))
+
+    def last(self, table: str, column: str, /, **keys: object) -> Any:
+        """The highest value of a column among the rows with these keys, or None."""
+        return self.value(f"select max({column}) from ({selection(table, **keys)})")
+
+    def ids_by_fingerprint(self, kind: str) -> dict[str, int]:
+        """The ids of the recorded runs, comparisons or datasets."""
+        return dict(self.execute(f"select fingerprint, {kind}_id from stored_{kind}s").fetchall())
+
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         result = self.execute(sql, parameters)
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
     def row(self, sql: str, parameters: Parameters = ()) -> Row | None:
-        return next(iter(self.rows(sql, parameters)), None)
+        return first(self.rows(sql, parameters))
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -102,6 +115,9 @@ class Reader:
     def define_words(self, sql: str) -> None:
         """Define whatever a query of any shape might mean."""
         self.define(re.findall(r"\w+", sql.lower()))
+
+    def entries(self) -> list[Row]:
+        return self.select(Row, "ledger.stored_entries", "entry_no")
 
     @cached_property
     def head(self) -> Row | None:
@@ -162,10 +178,18 @@ class Reader:
 
 
 def selection(view: str, order: str = "", columns: Iterable[str] = (), /, **keys: object) -> str:
-    """A look-up by key, which is too plain to need a file."""
-    where = " and ".join(["true", *(f"{name} = {as_sql(key)}" for name, key in keys.items())])
+    """A look-up, which is too plain to need a file. A key is a value or a list of them."""
+    where = " and ".join(["true", *(f"{name} in ({as_sql(key)})" for name, key in keys.items())])
     listed = ", ".join(map(quoted, columns)) or "*"
     return f"select {listed} from {view} where {where}" + (order and f" order by {order}")
+
+
+def first(rows: Sequence[Shape]) -> Shape | None:
+    return rows[0] if rows else None
+
+
+def without(row: Row, column: str) -> Row:
+    return {name: value for name, value in row.items() if name != column}
 
 
 def _columns(shape: type) -> list[str]:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
@@ -94,13 +93,13 @@ class LedgerFile:
                 "put it with that ledger, or delete it."
             )
 
-    def peek(self, query: str) -> list[tuple[Any, ...]]:
-        """What a ledger that is about to be written already holds. A busy one says nothing yet."""
+    def already_recorded(self, kind: str) -> dict[str, int]:
+        """Fingerprints and ids, from a ledger about to be written. A busy one says nothing yet."""
         self.check_recordable()
         if self.exists():
             with suppress(LedgerBusyError), self.write(wait=False) as writer:
-                return writer.execute(query).fetchall()
-        return []
+                return writer.ids_by_fingerprint(kind)
+        return {}
 
     @contextmanager
     def _open(

@@ -40,8 +40,8 @@ class Writer(Reader):
         # The entry that was being committed, for as long as it is not known to have landed.
         self.in_doubt: str | None = None
 
-    def next_id(self, table: str, column: str) -> int:
-        return int(self.value(f"select coalesce(max({column}), 0) + 1 from {table}"))
+    def next_id(self, table: str, column: str, /, **keys: object) -> int:
+        return int(self.last(table, column, **keys) or 0) + 1
 
     def append(self, kind: str, parts: Sequence[Stamped]) -> str:
         """Record the parts as one entry, whole or not at all, and return its checkpoint."""

@@ -2,12 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cache
+from enum import Enum
 from typing import Annotated, Any, Self
 
 from avmledger.errors import InputError
 from avmledger.options.kinds import File, Kind
 from avmledger.wording import nearest
+
+
+class Panel(Enum):
+    """The headings of a command's help, in their order."""
+
+    GENERAL = "Options"
+    ROLES = "Columns"
+    AUDIT = "The audit"
+    SUPPLIED = "Supplied figures"
+    MODEL = "Model and method"
+    FEATURES = "Features"
+    ROWS = "Rows and added columns"
+    FORM = "The file's form"
+    MACHINE = "Machine"
 
 
 @dataclass(frozen=True)
@@ -16,7 +30,7 @@ class Help:
 
     metavar: str
     text: str
-    panel: str | None = None
+    panel: Panel = Panel.GENERAL
     choices: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()  # By default, the field's name with dashes.
     is_argument: bool = False
@@ -92,13 +106,16 @@ class Options:
         return words
 
 
-@cache
-def declared(options: type) -> dict[str, Declared]:
-    return {
-        field.name: Declared(field.name, about[0], about[1], field.default)
+def declared(options: type[Options]) -> dict[str, Declared]:
+    """Arguments first, and then panel by panel."""
+    found = [
+        Declared(field.name, kind, about, field.default)
         for field in fields(options)
-        if len(about := getattr(field.type, "__metadata__", ())) == 2
-    }
+        if hasattr(field.type, "__metadata__")
+        for kind, about in [field.type.__metadata__]
+    ]
+    found.sort(key=lambda option: (not option.help.is_argument, [*Panel].index(option.help.panel)))
+    return {option.name: option for option in found}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from avmledger.options.base import Help, Options
+from avmledger.options.base import Help, Options, Panel
 from avmledger.options.kinds import File, Headings, NameOrNumber, Number, Text, Texts
 
-ROLES, FEATURES, ROWS, FORM = "Columns", "Features", "Rows and added columns", "The file's form"
+ROLES, FEATURES, ROWS, FORM = Panel.ROLES, Panel.FEATURES, Panel.ROWS, Panel.FORM
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,12 @@ class ReadingOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SalesOptions(ReadingOptions):
+class _Target(Options):
     target: Annotated[Text, Help("COL", "The sale price.", ROLES)] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SalesOptions(ReadingOptions, _Target):
     date: Annotated[Text, Help("COL", "The date of sale.", ROLES)] = None
     min_price: Annotated[
         Number, Help("N", "Exclude lower prices. By default, the median / 1000.", ROWS)

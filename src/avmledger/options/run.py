@@ -1,10 +1,10 @@
 """The options of `run` and `compare`, which a plan can hold."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from avmledger.errors import InputError
-from avmledger.options.base import Help, LedgerOption, Options, declared
+from avmledger.options.base import Help, LedgerOption, Options, Panel, declared
 from avmledger.options.files import FileOptions
 from avmledger.options.kinds import (
     Data,
@@ -15,6 +15,7 @@ from avmledger.options.kinds import (
     Flag,
     Models,
     Share,
+    Source,
     Text,
     Texts,
     Whole,
@@ -25,9 +26,9 @@ FSD_BASES = ("value", "price", "log")
 VALUE_BAND = "value_band"
 MAX_SPLITS = 10_000
 # They are slow, so they come with fewer splits.
-RECOMMENDED = {"model": "ensemble", "method": "adaptive", "splits": 10}
+RECOMMENDED: dict[str, Any] = {"model": "ensemble", "method": "adaptive", "splits": 10}
 
-AUDIT, MODEL, SUPPLIED, MACHINE = "The audit", "Model and method", "Supplied figures", "Machine"
+AUDIT, MODEL, SUPPLIED, MACHINE = Panel.AUDIT, Panel.MODEL, Panel.SUPPLIED, Panel.MACHINE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +49,7 @@ class PlanOptions(JobsOption, FileOptions, LedgerOption):
     scheduler: Annotated[Text, Help("ADDRESS", "Fit on this Dask cluster.", MACHINE)] = None
 
     @property
-    def source(self) -> Data:
+    def source(self) -> Source:
         return "ames" if self.data is None else self.data
 
 
@@ -148,3 +149,13 @@ class CompareOptions(PlanOptions):
     grid: Annotated[
         FileOrTable, Help("FILE", "A TOML file of the parameter values to try.", MODEL)
     ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class InitOptions(RunOptions):
+    """Any option of `run` goes into the plan."""
+
+    output: Annotated[
+        File, Help("PLAN", "The plan to write. By default, audit.toml.", flags=("-o", "--output"))
+    ] = "audit.toml"
+    force: Annotated[Flag, Help("", "Replace the plan if it exists.")] = False

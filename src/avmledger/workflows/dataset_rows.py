@@ -14,7 +14,8 @@ from avmledger.ledger import definitions
 from avmledger.ledger.connection import quoted
 from avmledger.ledger.digest import canonical_json, json_digest
 from avmledger.ledger.part import Part, Stamped, stamp
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.row_types import ColumnRow
 from avmledger.ledger.writer import Writer
 from avmledger.outputs import file_hash
 
@@ -33,9 +34,7 @@ class DatasetRows:
 
     def place(self, writer: Writer) -> tuple[int, list[Stamped]]:
         """The dataset's id in this ledger, and the rows to append if it is new there."""
-        known = writer.value(
-            "select dataset_id from stored_datasets where fingerprint = ?", [self.fingerprint]
-        )
+        known = writer.ids_by_fingerprint("dataset").get(self.fingerprint)
         if known is not None:
             return known, []
         dataset_id = writer.next_id("stored_datasets", "dataset_id")
@@ -93,22 +92,19 @@ def cells(column: Column) -> np.ndarray:
 
 def stored_sales(reader: Reader, dataset_id: int) -> Sales:
     """The sales as they were read, rebuilt from the ledger."""
-    where = f"where dataset_id = {int(dataset_id)}"
-    [dataset] = reader.rows(f"select * from stored_datasets {where}")
+    key = {"dataset_id": dataset_id}
+    [dataset] = reader.select(Row, "stored_datasets", **key)
     recorded = json.loads(dataset["options"])
     table = dataset["table_name"]
-    values = reader.arrays(f"select * from ledger.{quoted(table)} order by sale_no")
+    values = reader.select_arrays(f"ledger.{quoted(table)}", "sale_no")
     columns = {
         name: _column(name, _KINDS[sql_type], values[name], name in recorded["joined_columns"])
         for name, sql_type in reader.stored_column_types(table).items()
         if name != "sale_no"
     }
-    sales = reader.arrays(f"select * from stored_sales {where} order by sale_no")
-    excluded = reader.arrays(f"select * from stored_exclusions {where} order by source_row")
-    readings = reader.rows(
-        "select name, kind, used_as as use, note, n_missing, n_stray "
-        f"from stored_columns {where} order by column_no"
-    )
+    sales = reader.select_arrays("stored_sales", "sale_no", **key)
+    excluded = reader.select_arrays("stored_exclusions", "source_row", **key)
+    readings = reader.select(ColumnRow, "stored_columns", "column_no", **key)
     options = ReadOptions.from_recorded(recorded["reading"])
     ids = np.where(np.ma.getmaskarray(sales["property_id"]), None, sales["property_id"])  # type: ignore[call-overload]
     return Sales(
@@ -124,9 +120,15 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
         features=tuple(recorded["features"]),
         excluded_rows=excluded["source_row"],
         exclusion_reasons=excluded["reason"],
-        readings=tuple(ColumnReading(**reading) for reading in readings),
+        readings=tuple(map(_as_reading, readings)),
         n_lookalikes=dataset["n_lookalikes"],
         credit=dataset["credit"],
+    )
+
+
+def _as_reading(row: ColumnRow) -> ColumnReading:
+    return ColumnReading(
+        row["name"], row["kind"], row["used_as"], row["note"], row["n_missing"], row["n_stray"]
     )
 
 
@@ -144,11 +146,7 @@ def _table_name(writer: Writer, name: str, dataset_id: int) -> str:
     plain = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:60]
     if not plain[:1].isalpha() or plain.startswith(("stored_", "duckdb_", "sqlite_", "pragma_")):
         plain = f"data_{plain}".rstrip("_")
-    is_keyword = writer.value(
-        "select count(*) from duckdb_keywords() "
-        "where keyword_name = ? and keyword_category <> 'unreserved'",
-        [plain],
-    )
+    is_keyword = bool(writer.fetch(Row, "runs/keyword", word=plain))
     taken = {*definitions.released(), *writer.table_names, "batch", *([plain] * is_keyword)}
     while plain in taken:
         plain += f"_{dataset_id}"

@@ -5,7 +5,7 @@ import pytest
 from support import ROLES, made_up_sales
 
 import avmledger
-from avmledger.api.comparison import compare
+from avmledger import compare
 
 GRIDS = {
     "tree": {"max_depth": [2, None]},

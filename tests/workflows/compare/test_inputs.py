@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from support import ROLES, made_up_sales
 
-from avmledger import InputError
-from avmledger.api.comparison import compare
+from avmledger import InputError, compare
 from avmledger.audit.comparison.grids import choose_grids
 from avmledger.report.comparison_wording import findings, ruling, steadiness
 

@@ -5,12 +5,11 @@ import shlex
 
 import duckdb
 import pytest
-from click.testing import CliRunner
 from ledger.samples import reseal
 from support import ROLE_OPTIONS, ROLES, strict_json
+from typer.testing import CliRunner
 
-from avmledger import InputError
-from avmledger.api.comparison import compare
+from avmledger import InputError, compare
 from avmledger.cli import app
 from avmledger.workflows.verify.replay_comparison import replay_comparison
 from avmledger.workflows.workers import Workers

@@ -12,8 +12,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.neighbors import KNeighborsRegressor
 from support import ROLES
 
-from avmledger import Ledger
-from avmledger.api.comparison import compare
+from avmledger import Ledger, compare
 from avmledger.audit.comparison.sharing import SHARING, Matrices
 from avmledger.audit.comparison.significance import anovas, holm, pairwise_tests
 from avmledger.listener import Listener
@@ -131,7 +130,7 @@ def test_two_jobs_seal_the_same_rows_as_one_and_show_progress(copy, market, grid
             seen.append(done / total)
 
     other = Ledger(tmp_path / "other.duckdb", Watching())
-    compare(market, ledger=other, grid=grids, jobs=2, **ROLES)
+    other.compare(market, grid=grids, jobs=2, **ROLES)
     manifest = "select manifest from entries where kind = 'comparison'"
     assert other.sql(manifest)["manifest"].item() == copy.sql(manifest)["manifest"].item()
     assert (seen[0], seen[-1], seen) == (0, 1, sorted(seen))

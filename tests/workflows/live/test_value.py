@@ -9,7 +9,6 @@ from sklearn.linear_model import Ridge
 from support import ROLES, made_up_sales, vendor_sales
 
 from avmledger import InputError
-from avmledger.workflows.compare.compare import CompareOptions, compare
 
 DAY = "2023-01-01"
 
@@ -126,7 +125,7 @@ def test_an_own_model_must_be_named_again_and_must_still_fit_the_same(ledger, la
 
 def test_no_sale_that_tuned_a_model_calibrates_it(ledger, later_sales):
     past = made_up_sales(120)
-    compare(past, CompareOptions.given({**ROLES, "model": ["ols", "knn"], "jobs": 1}), ledger.file)
+    ledger.compare(past, **ROLES, model=["ols", "knn"], jobs=1)
     ledger.run(past, **ROLES, tuned=1, model="knn", splits=1)
     ledger.value(unsold(later_sales()))
     calibrating = ledger.sql(

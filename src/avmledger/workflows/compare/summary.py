@@ -2,22 +2,23 @@
 
 import json
 
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader, Row, without
 
-# For each list in the summary: its view, and what picks and orders the rows.
+# For each list in the summary: its view, and the order of the rows.
 _LISTS = {
-    "models": ("model_comparison", "order by model_rank"),
-    "anova": ("anova", "order by scope"),
-    "pairwise_tests": ("pairwise_tests", "order by model_rank, other_rank"),
-    "failures": ("candidates", "and failure is not null order by candidate_no"),
+    "models": ("model_comparison", "model_rank"),
+    "anova": ("anova", "scope"),
+    "pairwise_tests": ("pairwise_tests", "model_rank, other_rank"),
+    "failures": ("candidates", "candidate_no"),
 }
 
 
 def comparison_summary(reader: Reader, comparison_id: int) -> Row:
-    where = f"where comparison_id = {comparison_id}"
-    [summary] = reader.rows(f"select * from comparisons {where}")
-    for name, (view, rest) in _LISTS.items():
-        summary[name] = reader.rows(f"select * exclude (comparison_id) from {view} {where} {rest}")
+    [summary] = reader.select(Row, "comparisons", comparison_id=comparison_id)
+    for name, (view, order) in _LISTS.items():
+        rows = reader.select(Row, view, order, comparison_id=comparison_id)
+        summary[name] = [without(row, "comparison_id") for row in rows]
+    summary["failures"] = [row for row in summary["failures"] if row["failure"] is not None]
     for row in (summary, *summary["models"], *summary["failures"]):
         for name in {"settings", "environment", "params"} & set(row):
             row[name] = json.loads(row[name])

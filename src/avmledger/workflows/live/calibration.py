@@ -11,7 +11,7 @@ from avmledger.audit.monitoring import alarm_settings
 from avmledger.audit.results import Prediction, Thresholds
 from avmledger.errors import InputError
 from avmledger.ledger.part import Part
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row, first
 from avmledger.wording import counted
 from avmledger.workflows.live.model import Appraisal, LiveRun, check_refit
 from avmledger.workflows.live.subgroups import Subgroups
@@ -32,30 +32,26 @@ class Calibration:
 
 def in_force(reader: Reader, run: LiveRun, appraisal: Appraisal | None) -> Calibration | None:
     """The latest recorded calibration, once any refit has been found to agree with it."""
-    latest = reader.row(
-        f"select calibration_no, split_no from stored_calibrations where run_id = {run.run_id} "
-        "order by calibration_no desc limit 1"
-    )
+    key = {"run_id": run.run_id}
+    latest = first(reader.select(Row, "stored_calibrations", "calibration_no desc", **key))
     if latest is None:
         return None
     if appraisal is not None and appraisal.split_tables is not None:
         check_refit(reader, run.run_id, latest["split_no"], appraisal.split_tables)
-    found = reader.arrays(
-        f"select m, k, q, valuation_up_to from live_thresholds where run_id = {run.run_id} "
-        f"and calibration_no = {latest['calibration_no']} order by group_no"
-    )
+    key["calibration_no"] = latest["calibration_no"]
+    found = reader.select_arrays("live_thresholds", "group_no", **key)
     edges = np.ma.getdata(found["valuation_up_to"])[:-1]
     is_banded = run.audit.inputs.recipe.by_value_band
     thresholds = Thresholds(found["m"], found["k"], found["q"], edges if is_banded else None)
     return Calibration(latest["calibration_no"], latest["split_no"], thresholds)
 
 
-def first(reader: Reader, run: LiveRun, subgroups: Subgroups, appraisal: Appraisal) -> Calibration:
+def initial(
+    reader: Reader, run: LiveRun, subgroups: Subgroups, appraisal: Appraisal
+) -> Calibration:
     model, tables = appraisal.model, appraisal.split_tables
     assert model is not None and tables is not None
-    split_no = reader.value(
-        f"select max(split_no) + 1 from stored_splits where run_id = {run.run_id}"
-    )
+    split_no = reader.last("stored_splits", "split_no", run_id=run.run_id) + 1
     calibration = Calibration(0, split_no, model.thresholds)
     scores = model.scores
     mixes = _mixes(
@@ -98,9 +94,9 @@ def renewed(
     calibration = Calibration(number, current.split_no, replace(old, m=m, k=k, q=q))
     thresholds = {"group_no": np.arange(len(q)), "m": m, "k": k, "q": q}
     scored = {name: sales[name] for name in ("settlement_no", "valuation_no")} | {"score": scores}
-    original = reader.arrays(
-        "select sale_no, valuation, group_no from calibration_scores "
-        f"where run_id = {run_id} and split_no = {current.split_no} order by sale_no"
+    columns = ("sale_no", "valuation", "group_no")
+    original = reader.select_arrays(
+        "calibration_scores", "sale_no", columns, run_id=run_id, split_no=current.split_no
     )
     mixes = _mixes(run, subgroups, len(q), *original.values())
     parts = [
@@ -112,43 +108,14 @@ def renewed(
 
 
 def _has_news(reader: Reader, run_id: int) -> bool:
-    return bool(
-        reader.value(
-            f"select count(*) from stored_matches where run_id = {run_id} and outcome = 'scored' "
-            "and entry_no > "
-            f"(select max(entry_no) from stored_calibrations where run_id = {run_id})"
-        )
-    )
+    scored_in = reader.last("stored_matches", "entry_no", run_id=run_id, outcome="scored") or 0
+    return bool(scored_in > reader.last("stored_calibrations", "entry_no", run_id=run_id))
 
 
 def _recent_sales(reader: Reader, run: LiveRun, current: Calibration) -> dict[str, np.ndarray]:
-    """After an alarm, the sales since the CUSUM stood at zero: older ones would dilute the change.
-
-    Otherwise the latest, as many in each group as the live split had.
-    """
-    n_rising = reader.value(
-        f"select coalesce(max(n_since_zero), 0) from alarms where run_id = {run.run_id} "
-        "and is_current and subgroup_no = 0 and alarm_on is not null"
-    )
     fewest = math.ceil(_FEWEST_MISSES / (1 - run.audit.inputs.recipe.level))
-    in_group = str(fewest) if n_rising else f"greatest({fewest}, original.m)"
-    latest_first = "order by sale.sold_on desc, sale.tie_break desc"
-    return reader.arrays(
-        f"""
-        select
-            sale.settlement_no, sale.valuation_no, sale.sold_on, sale.price, issued.group_no,
-            issued.valuation, coalesce(issued.base_low, issued.valuation) as low,
-            coalesce(issued.base_high, issued.valuation) as high,
-            coalesce(issued.spread, 1) as spread
-        from scored_sales() as sale
-        inner join stored_valuations as issued using (run_id, valuation_no)
-        inner join stored_thresholds as original using (run_id, group_no)
-        where sale.run_id = {run.run_id} and original.split_no = {current.split_no}
-        qualify
-            row_number() over ({latest_first}) <= {n_rising}
-            or row_number() over (partition by issued.group_no {latest_first}) <= {in_group}
-        order by sale.settlement_no
-        """
+    return reader.fetch_arrays(
+        "live/recent_sales", run_id=run.run_id, split_no=current.split_no, fewest=fewest
     )
 
 
@@ -183,7 +150,7 @@ def _own_parts(
     mixes: list[Ints],
     latest_sold_on: np.datetime64,
 ) -> list[Part]:
-    level, budget = run.audit.inputs.recipe.level, run.record["false_alarm_rate"]
+    level, budget = run.audit.inputs.recipe.level, run.false_alarm_rate
     settings = alarm_settings(calibration.thresholds.m, level, budget, mixes)
     limits = {
         "subgroup_no": np.concatenate([[0], *subgroups.numbers]),

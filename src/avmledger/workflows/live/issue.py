@@ -40,37 +40,11 @@ def intervals_of(
 def compare_with_ledger(
     reader: Reader, run_id: int, calibration_no: int, issued: Columns
 ) -> tuple[Flags, Flags]:
-    """Which rows are new, and which come too late for a sale that is already settled.
-
-    A property's rows of one date are not new if the last of them is its standing interval.
-    """
+    """Which rows are new, and which come too late for a sale that is already settled."""
     names = ("property_id", "valuation", "lower_bound", "upper_bound")
     batch = {name: issued[name] for name in names} | {"day": issued["valued_on"].astype(np.int32)}
     reader.connection.register("batch", batch | {"row_no": np.arange(len(batch["day"]))})
-    found = reader.arrays(
-        f"""
-        with given as (select *, date '1970-01-01' + day as valued_on from batch),
-        standing as (
-            select
-                property_id, valued_on,
-                arg_max(
-                    sealed.calibration_no = {calibration_no}
-                    and agrees(sealed.valuation, given.valuation, 0)
-                    and agrees(sealed.lower_bound, given.lower_bound, given.valuation)
-                    and agrees(sealed.upper_bound, given.upper_bound, given.valuation),
-                    (sealed.valuation_no, given.row_no)
-                ) as is_same
-            from given inner join stored_valuations as sealed using (property_id, valued_on)
-            where sealed.run_id = {run_id}
-            group by all
-        )
-        select row_no, true as is_repeat from given
-        semi join (select * from standing where is_same) using (property_id, valued_on)
-        union all
-        select row_no, false from given semi join stored_settlements as sale
-            on given.property_id = sale.property_id and given.valued_on <= sale.sold_on
-        """
-    )
+    found = reader.fetch_arrays("live/repeats", run_id=run_id, calibration_no=calibration_no)
     is_new, is_late = np.ones(len(batch["day"]), bool), np.zeros(len(batch["day"]), bool)
     is_new[found["row_no"][found["is_repeat"]]] = False
     is_late[found["row_no"][~found["is_repeat"]]] = True

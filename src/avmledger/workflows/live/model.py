@@ -13,7 +13,8 @@ from avmledger.audit.inputs import CALIBRATION, Properties, Split
 from avmledger.audit.models import value_by_terms
 from avmledger.audit.results import Intervals, Prediction, Terms
 from avmledger.errors import InputError
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader
+from avmledger.ledger.row_types import RunRow, Term
 from avmledger.ledger.store import LedgerFile
 from avmledger.workflows.live.split import PLAIN_METHODS, fit_and_value, recorded_split_no, split_of
 from avmledger.workflows.run.planning import PlannedRun
@@ -24,13 +25,14 @@ from avmledger.workflows.verify.replay import first_difference, planned
 
 @dataclass(frozen=True)
 class LiveRun:
-    record: Row  # From stored_runs.
+    record: RunRow
+    false_alarm_rate: float
     audit: PlannedRun
     split: Split
 
     @property
     def run_id(self) -> int:
-        return int(self.record["run_id"])
+        return self.record["run_id"]
 
     def sale_rows(self, *roles: int) -> Ints:
         """Positions among all the dataset's sales, valued or not."""
@@ -68,7 +70,8 @@ class Appraisal:
 
 def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
     with ledger.read() as reader:
-        [record] = reader.rows(f"select * from stored_runs where run_id = {reader.run_id(run_id)}")
+        [record] = reader.select(RunRow, "runs", run_id=reader.run_id(run_id))
+        false_alarm_rate = reader.last("stored_runs", "false_alarm_rate", run_id=record["run_id"])
     name, given = record["model"], None if own_model is None else model_name(own_model)
     if given is None and is_own_model(name):
         raise InputError(
@@ -78,7 +81,7 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
     if given not in (None, name):
         raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
     audit = planned(ledger, record, own_model)
-    return LiveRun(record, audit, split_of(audit))
+    return LiveRun(record, false_alarm_rate, audit, split_of(audit))
 
 
 def appraise(ledger: LedgerFile, run: LiveRun, properties: Properties) -> Appraisal:
@@ -107,9 +110,6 @@ def _recorded_terms(reader: Reader, run_id: int) -> Terms | None:
     split_no = recorded_split_no(reader, run_id)
     if split_no is None:
         return None
-    rows = reader.execute(
-        "select feature, category, train_mean, train_sd, coefficient from stored_terms "
-        f"where run_id = {run_id} and split_no = {split_no} order by term_no"
-    ).fetchall()
-    features, categories, means, sds, coefficients = zip(*rows, strict=True)
+    rows = reader.select(Term, "stored_terms", "term_no", run_id=run_id, split_no=split_no)
+    features, categories, means, sds, coefficients = zip(*(r.values() for r in rows), strict=True)
     return Terms(features, categories, np.array(means), np.array(sds), np.array(coefficients))

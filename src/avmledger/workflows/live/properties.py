@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 
@@ -36,8 +35,9 @@ class Unsold:
     absent_groups: list[str]
 
 
-def read_unsold(source: Any, given: ValueOptions, run: LiveRun) -> Unsold:
-    sales = run.audit.sales
+def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
+    sales, source = run.audit.sales, given.data
+    assert source is not None
     defaults = RunDefaults(source, given, sales.options, tuple(r.name for r in sales.readings))
     if not defaults.base.id:
         raise InputError(

@@ -22,9 +22,12 @@ def issued_properties(reader: Reader, run_id: int, sales: Sales, valuation: Floa
     for name in sales.features:
         known = sales.columns[name]
         is_category = known.kind == "category"
-        [found] = reader.arrays(
-            f"select {'label' if is_category else 'number'} from stored_valuation_features "
-            f"where run_id = {run_id} and column_no = {column_nos[name]} order by valuation_no"
+        [found] = reader.select_arrays(
+            "stored_valuation_features",
+            "valuation_no",
+            ["label" if is_category else "number"],
+            run_id=run_id,
+            column_no=column_nos[name],
         ).values()
         if is_category:
             code_of = {label: code for code, label in enumerate(known.labels)}

@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from avmledger.errors import InputError
 from avmledger.ledger.part import Part, stamp
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
-from avmledger.options.files import FileOptions
+from avmledger.options.live import SettleOptions
 from avmledger.wording import counted
 from avmledger.workflows.live.matching import match_part, register
 from avmledger.workflows.live.monitor import live_run_id
@@ -26,43 +25,15 @@ from avmledger.workflows.live.usable import UsableRows
 from avmledger.workflows.run.split_rows import Columns
 
 DEFAULT_MAX_AGE_DAYS = 365
-_LONGEST_MAX_AGE_DAYS = 36_500
-
-# What an entry recorded for one run, with each sale's interval.
-SETTLED_QUERY = """
-select
-    sale.source_row, sale.property_id, sale.sold_on, sale.price, matched.outcome, issued.valued_on,
-    issued.valuation, issued.lower_bound, issued.upper_bound, matched.covered,
-    case when outcome = 'scored' then entry.recorded_at::date < sale.sold_on end
-        as sealed_before_sale,
-    sale.corrects is not null as is_correction
-from stored_settlements as sale
-inner join stored_matches as matched using (entry_no, settlement_no)
-left join stored_valuations as issued using (run_id, valuation_no)
-left join stored_entries as entry on issued.entry_no = entry.entry_no
-where matched.run_id = $run_id and sale.entry_no = $entry_no
-order by sale.source_row
-"""
+SETTLED = "live/settled"
 
 
-def settle(
-    source: Any,
-    options: FileOptions,
-    ledger: LedgerFile,
-    *,
-    run_id: int | None = None,
-    max_age_days: int | None = None,
-    correction: str | None = None,
-) -> Row:
-    """`correction` is the reason for which recorded prices may change."""
-    max_age_days = DEFAULT_MAX_AGE_DAYS if max_age_days is None else max_age_days
-    if not 0 <= max_age_days <= _LONGEST_MAX_AGE_DAYS or max_age_days != int(max_age_days):
-        raise InputError(f"--max-age takes whole days, from 0 to {_LONGEST_MAX_AGE_DAYS:,}.")
-    if correction is not None and not (isinstance(correction, str) and correction.strip()):
-        raise InputError("--correct takes the reason why the prices have changed.")
+def settle(options: SettleOptions, ledger: LedgerFile) -> Row:
+    max_age_days = DEFAULT_MAX_AGE_DAYS if options.max_age is None else options.max_age
+    correction = options.correct
     with ledger.read() as reader:
-        run_id = live_run_id(reader, run_id)
-        defaults = _run_defaults(reader, run_id, source, options)
+        run_id = live_run_id(reader, options.run)
+        defaults = _run_defaults(reader, run_id, options)
     usable, sales, skipped = _read(options, defaults)
     with ledger.write() as writer:
         fresh = _fresh(writer, sales, correction)
@@ -87,27 +58,16 @@ def settle(
     }
 
 
-def _run_defaults(reader: Reader, run_id: int, source: Any, given: FileOptions) -> RunDefaults:
-    [run] = reader.rows(
-        f"""
-        select
-            options,
-            (select median(price) from stored_sales where dataset_id = run.dataset_id) as median,
-            (select list(name) from stored_columns where dataset_id = run.dataset_id) as names,
-            (select arg_max(options ->> 'id', entry_no) from stored_live_files
-                where run_id = {run_id} and max_age_days is null) as valued_by
-        from stored_runs as run inner join stored_datasets using (dataset_id)
-        where run_id = {run_id}
-        """
-    )
+def _run_defaults(reader: Reader, run_id: int, given: SettleOptions) -> RunDefaults:
+    [run] = reader.fetch(Row, "live/run_reading", run_id=run_id)
     reading = json.loads(run["options"])["reading"]
     reading["id"] = reading["id"] or json.loads(run["valued_by"])
     if reading["min_price"] is None:  # A month's few sales cannot say what is nominal.
         reading["min_price"] = run["median"] / NOMINAL_DIVISOR
-    return RunDefaults(source, given, ReadOptions.from_recorded(reading), tuple(run["names"]))
+    return RunDefaults(given.data, given, ReadOptions.from_recorded(reading), tuple(run["names"]))
 
 
-def _read(given: FileOptions, defaults: RunDefaults) -> tuple[UsableRows, Columns, list[str]]:
+def _read(given: SettleOptions, defaults: RunDefaults) -> tuple[UsableRows, Columns, list[str]]:
     recorded = defaults.recorded
     if not (given.date or recorded.date):
         raise InputError(
@@ -141,17 +101,7 @@ def _fresh(reader: Reader, sales: Columns, correction: str | None) -> Columns:
     """The sales that are new or corrected, numbered. An old file's old price is neither."""
     n_sales = len(sales["price"])
     register(reader, sales | {"row_no": np.arange(n_sales)})
-    known = reader.arrays(
-        """
-        select
-            row_no, max(settlement_no) as settlement_no,
-            arg_max(sale.price, settlement_no) as price,
-            bool_or(sale.price = batch.price) as was_recorded
-        from batch inner join stored_settlements as sale
-            on batch.property_id = sale.property_id and date '1970-01-01' + day = sale.sold_on
-        group by row_no order by row_no
-        """
-    )
+    known = reader.fetch_arrays("live/known_prices")
     is_changed = known["price"] != sales["price"][known["row_no"]]
     if correction is None:
         is_changed &= ~known["was_recorded"]
@@ -160,7 +110,7 @@ def _fresh(reader: Reader, sales: Columns, correction: str | None) -> Columns:
     corrects = np.zeros(n_sales, np.int32)
     corrects[known["row_no"]] = np.where(is_changed, known["settlement_no"], -1)
     fresh = {name: v[corrects >= 0] for name, v in (sales | {"corrects": corrects}).items()}
-    n_before = reader.value("select count(*) from stored_settlements")
+    n_before = reader.last("stored_settlements", "settlement_no") or 0
     return fresh | {"settlement_no": np.arange(1, len(fresh["price"]) + 1) + n_before}
 
 
@@ -186,7 +136,8 @@ def _sale_part(fresh: Columns, correction: str | None) -> Part:
 
 
 def _outcome(reader: Reader, run_id: int, entry_no: int | None) -> Row:
-    settled = reader.rows(SETTLED_QUERY, {"run_id": run_id, "entry_no": entry_no or 0})
+    key = {"run_id": run_id, "entry_no": entry_no}
+    settled = reader.fetch(Row, SETTLED, **key)
     scored = [sale for sale in settled if sale["outcome"] == "scored"]
     bounded = [sale for sale in scored if sale["upper_bound"] < math.inf]
     listed = ("source_row", "property_id", "sold_on", "price", "outcome", "valued_on")
@@ -199,8 +150,5 @@ def _outcome(reader: Reader, run_id: int, entry_no: int | None) -> Row:
         "not_scored": [
             {name: sale[name] for name in listed} for sale in settled if sale["outcome"] != "scored"
         ],
-        "other_runs": reader.rows(
-            f"select run_id, count(*) as n_scored from stored_matches where run_id <> {run_id} "
-            f"and entry_no = {entry_no or 0} and outcome = 'scored' group by run_id order by run_id"
-        ),
+        "other_runs": reader.fetch(Row, "live/other_runs", **key),
     }

@@ -51,7 +51,5 @@ def _fit_and_value(
 
 
 def recorded_split_no(reader: Reader, run_id: int) -> int | None:
-    found: int | None = reader.value(
-        "select split_no from stored_splits where run_id = ? and regime = 'live'", [run_id]
-    )
+    found: int | None = reader.last("stored_splits", "split_no", run_id=run_id, regime="live")
     return found

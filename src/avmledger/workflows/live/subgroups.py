@@ -8,7 +8,7 @@ import numpy as np
 from avmledger.arrays import Floats, Ints
 from avmledger.audit.conformal import value_bands
 from avmledger.data.sales.usable import Column
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row
 from avmledger.workflows.run.grouping import MISSING, Dimension, by_column
 from avmledger.workflows.run.planning import PlannedRun
 
@@ -25,9 +25,7 @@ class Subgroups:
 
     @classmethod
     def of_run(cls, reader: Reader, run_id: int, audit: PlannedRun) -> "Subgroups":
-        rows = reader.rows(
-            f"select * from stored_subgroups where run_id = {run_id} order by subgroup_no"
-        )
+        rows = reader.select(Row, "subgroups", "subgroup_no", run_id=run_id)
         bands = [row for row in rows if row["kind"] == "value_band"]
         bands = [row for row in bands if row["only_regime"] == bands[0]["only_regime"]]
         dimensions = monitored_dimensions(audit)

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from avmledger.errors import InputError
 from avmledger.ledger.part import Stamped, stamp
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
@@ -19,7 +17,7 @@ from avmledger.workflows.live.novelty import outside_training
 from avmledger.workflows.live.output import check_format, write_table
 from avmledger.workflows.live.properties import Unsold, read_unsold
 from avmledger.workflows.live.subgroups import Subgroups
-from avmledger.workflows.query.sql import check_writable
+from avmledger.workflows.output import check_writable
 from avmledger.workflows.run.split_rows import Columns
 
 
@@ -29,32 +27,22 @@ class Valued:
     intervals: Columns  # One for each usable row of the file, whether new or already sealed.
 
 
-def value(
-    source: Any,
-    options: ValueOptions,
-    ledger: LedgerFile,
-    *,
-    run_id: int | None = None,
-    recalibrate: bool = False,
-    own_model: Any = None,
-    output: Path | None = None,
-) -> Valued:
-    """With no source, `recalibrate` only renews the thresholds."""
-    if source is None and (not recalibrate or output is not None):
-        raise InputError("Name the file of properties to value.")
+def value(options: ValueOptions, ledger: LedgerFile) -> Valued:
+    """With no data, `recalibrate` only renews the thresholds."""
+    output = Path(options.output) if options.output else None
     if output is not None:
         check_format(output)
-        check_writable(ledger, output, source, options.join)
-    run = load_run(ledger, run_id, own_model)
-    unsold = None if source is None else read_unsold(source, options, run)
+        check_writable(ledger, output, options)
+    run = load_run(ledger, options.run, options.model)
+    unsold = None if options.data is None else read_unsold(options, run)
     appraisal = None if unsold is None else appraise(ledger, run, unsold.properties)
     with ledger.write() as writer:
         subgroups = Subgroups.of_run(writer, run.run_id, run.audit)
         calibration = calibrations.in_force(writer, run, appraisal)
-        if recalibrate:
+        if options.recalibrate:
             calibration = calibrations.renewed(writer, run, subgroups, calibration)
         elif calibration is None and appraisal is not None:
-            calibration = calibrations.first(writer, run, subgroups, appraisal)
+            calibration = calibrations.initial(writer, run, subgroups, appraisal)
         assert calibration is not None
         valued, parts = Valued({}, {}), list[Stamped]()
         if unsold is not None and appraisal is not None:
@@ -90,9 +78,7 @@ def _issue(
     is_new, is_late = issue.compare_with_ledger(reader, run.run_id, number, issued)
     rows, parts = np.flatnonzero(is_new), []
     if len(rows):
-        n_before = reader.value(
-            f"select count(*) from stored_valuations where run_id = {run.run_id}"
-        )
+        n_before = reader.last("stored_valuations", "valuation_no", run_id=run.run_id) or 0
         numbers = np.arange(1, len(rows) + 1, dtype=np.int32) + n_before
         codes = subgroups.codes(intervals.prediction.valuation, unsold.columns)
         own = issue.valuation_parts(issued, intervals, rows, numbers)
@@ -123,8 +109,7 @@ def _about(reader: Reader, run: LiveRun, calibration: Calibration) -> Row:
         "calibration_no": calibration.calibration_no,
         "n_calibration": int(calibration.thresholds.m.sum()),
         "n_recalibrated_on": calibration.n_settled_sales,
-        "findings": reader.rows(
-            f"select * from live_findings() where run_id = {run.run_id} and verdict = 'fails' "
-            "order by statistic, subgroup_no"
+        "findings": reader.select(
+            Row, "live_findings()", "statistic, subgroup_no", run_id=run.run_id, verdict="fails"
         ),
     }

@@ -3,55 +3,76 @@
 import math
 from collections.abc import Mapping
 from datetime import date
-from typing import Any
+from typing import Any, TypedDict
 
 from avmledger.errors import InputError
 from avmledger.ledger.connection import quoted
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader, Row, first, without
+from avmledger.ledger.row_types import Term
+from avmledger.ledger.store import LedgerFile
+from avmledger.options.ledger import ExplainOptions
 from avmledger.workflows.features import DAYS_IN_YEAR
 from avmledger.workflows.live import history
 
 
-def explain(reader: Reader, property_id: str, run_id: int | None, split_no: int | None) -> Row:
-    run_id = reader.run_id(run_id)
-    [run] = reader.rows(
-        "select run_id, model, method, level, is_log_scale, dataset_id, name as dataset, "
-        "table_name "
-        f"from runs inner join datasets using (dataset_id) where run_id = {run_id}"
-    )
-    if split_no is not None:
-        last = reader.value(f"select max(split_no) from splits where run_id = {run_id}")
-        if not 0 <= split_no <= last:
+class ExplainedRun(TypedDict):
+    run_id: int
+    model: str
+    method: str
+    level: float
+    is_log_scale: bool
+    dataset_id: int
+    dataset: str
+    table_name: str
+
+
+class Sale(TypedDict):
+    sale_no: int
+    source_row: int
+    property_id: str
+    sold_on: date | None
+    price: float
+
+
+class Membership(TypedDict):
+    only_regime: str | None
+    dimension: str
+    subgroup: str
+
+
+def explain(options: ExplainOptions, ledger: LedgerFile) -> Row:
+    property_id, split_no = str(options.property_id).strip(), options.split
+    with ledger.read() as reader:
+        run_id = reader.run_id(options.run)
+        [run] = reader.fetch(ExplainedRun, "explain/run", run_id=run_id)
+        last = reader.last("splits", "split_no", run_id=run_id)
+        if split_no is not None and not 0 <= split_no <= last:
             raise InputError(f"Run {run_id} has no split {split_no}: they go from 0 to {last}.")
-    sales = _sales_of(reader, run["dataset_id"], property_id.strip())
-    issued = history.issued_intervals(reader, run, property_id.strip())
-    settled = history.settled_sales(reader, run_id, property_id.strip())
-    if not (sales or issued or settled):
-        raise InputError(
-            f"Run {run_id} has no property '{property_id}'{_like(reader, run, property_id.strip())}"
+        key = {"dataset_id": run["dataset_id"], "property_id": property_id}
+        sales = [
+            _history(reader, run, sale, split_no)
+            for sale in reader.select(Sale, "sales", "sale_no", **key)
+        ]
+        issued = history.issued_intervals(reader, run_id, property_id)
+        settled = reader.select(
+            Row, "settlements", "settlement_no", run_id=run_id, property_id=property_id
         )
-    for sale in sales:
-        key = f"run_id = {run_id} and sale_no = {sale['sale_no']}"
-        [sale["columns"]] = reader.rows(
-            f"select * exclude (sale_no) from ledger.{quoted(run['table_name'])} "
-            f"where sale_no = {sale['sale_no']}"
-        )
-        sale["subgroups"] = reader.rows(
-            f"select only_regime, dimension, subgroup from subgroup_members where {key} "
-            "order by subgroup_no"
-        )
-        sale["claim"] = reader.row(f"select * from claims where {key}")
-        sale["splits"] = _roles(reader, run_id, key)
-        if split_no is not None:
-            sale["steps"] = _steps(reader, run, sale, split_no)
-    for interval in issued:
-        if interval["split_no"] == split_no:
-            interval["steps"] = _issued_steps(reader, interval)
+        if not (sales or issued or settled):
+            [nearest] = reader.fetch(
+                Row, "explain/nearest_id", **key | {"property_id": property_id[:200]}
+            )
+            raise InputError(
+                f"Run {run_id} has no property '{property_id}': "
+                f"the nearest is '{nearest['property_id']}'."
+            )
+        for interval in issued:
+            if interval["split_no"] == split_no:
+                interval["steps"] = _issued_steps(reader, interval)
     live = {"valuations": issued, "settlements": settled}
-    return {"run": run, "property_id": property_id.strip(), "sales": sales, **live}
+    return {"run": run, "property_id": property_id, "sales": sales, **live}
 
 
-def contributions(terms: list[Row], values: Mapping[str, Any]) -> list[Row]:
+def contributions(terms: list[Term], values: Mapping[str, Any]) -> list[Row]:
     """What each feature adds to a linear valuation. A category's 0/1 terms count together."""
     by_feature: dict[str | None, Row] = {}
     for term in terms:
@@ -68,93 +89,62 @@ def contributions(terms: list[Row], values: Mapping[str, Any]) -> list[Row]:
         row = by_feature.setdefault(
             feature,
             {"term": feature or "intercept", "value": value, "contribution": 0.0}
-            | {name: term[name] if term["category"] is None else None for name in shown},
+            | {name: term.get(name) if term["category"] is None else None for name in shown},
         )
         row["contribution"] += added
     return list(by_feature.values())
 
 
-def threshold_of(reader: Reader, run_id: int, split_no: int, group_no: int) -> Row | None:
-    """A threshold, with the calibration sale whose score it is."""
-    key = f"run_id = {run_id} and split_no = {split_no} and group_no = {group_no}"
-    threshold = reader.row(f"select * from thresholds where {key}")
+def _history(reader: Reader, run: ExplainedRun, sale: Sale, split_no: int | None) -> Row:
+    key = {"run_id": run["run_id"], "sale_no": sale["sale_no"]}
+    [columns] = reader.select(Row, f"ledger.{quoted(run['table_name'])}", sale_no=sale["sale_no"])
+    told = {
+        **sale,
+        "columns": without(columns, "sale_no"),
+        "subgroups": reader.select(Membership, "subgroup_members", "subgroup_no", **key),
+        "claim": first(reader.select(Row, "claims", **key)),
+        "splits": reader.fetch(Row, "explain/roles", **key),
+    }
+    if split_no is not None:
+        told["steps"] = _steps(reader, run["run_id"], told, split_no)
+    return told
+
+
+def _threshold(reader: Reader, run_id: int, split_no: int, group_no: int) -> Row | None:
+    """With the calibration sale whose score it is."""
+    key = {"run_id": run_id, "split_no": split_no, "group_no": group_no}
+    threshold = first(reader.select(Row, "thresholds", **key))
     if threshold is not None and math.isfinite(threshold["q"]):
-        threshold["set_by"] = reader.row(
-            f"""
-            select sale_no, property_id, price, valuation
-            from calibration_scores inner join runs using (run_id)
-            inner join sales using (dataset_id, sale_no)
-            where {key} and score = ? order by sale_no limit 1
-            """,
-            [threshold["q"]],
-        )
+        threshold["set_by"] = first(reader.fetch(Row, "explain/threshold_sale", **key))
     return threshold
 
 
-def _sales_of(reader: Reader, dataset_id: int, property_id: str) -> list[Row]:
-    return reader.rows(
-        "select sale_no, source_row, property_id, sold_on, price from sales "
-        f"where dataset_id = {dataset_id} and property_id = ? order by sale_no",
-        [property_id],
-    )
-
-
-def _like(reader: Reader, run: Row, property_id: str) -> str:
-    closest = reader.value(
-        f"select property_id from sales where dataset_id = {run['dataset_id']} order by "
-        "ltrim(lower(property_id), '0') <> ltrim(lower($id), '0'), "
-        "jaro_similarity(property_id, $id) desc, sale_no limit 1",
-        {"id": property_id[:200]},
-    )
-    return f": the nearest is '{closest}'."
-
-
-def _roles(reader: Reader, run_id: int, key: str) -> list[Row]:
-    return reader.rows(
-        f"""
-        select
-            split_no, regime, role, coalesce(tested.valuation, scored.valuation) as valuation,
-            score, lower_bound, upper_bound, covered
-        from (select split_no, role from assignments where {key})
-        inner join (select split_no, regime from splits where run_id = {run_id}) using (split_no)
-        left join (select * from stored_scores where {key}) as scored using (split_no)
-        left join (select * from stored_intervals where {key}) as tested using (split_no)
-        order by split_no
-        """
-    )
-
-
-def _terms(reader: Reader, run_id: int, split_no: int) -> list[Row]:
-    return reader.rows(
-        f"select * from coefficients where run_id = {run_id} and split_no = {split_no} "
-        "order by term_no"
-    )
+def _terms(reader: Reader, run_id: int, split_no: int, values: Mapping[str, Any]) -> list[Row]:
+    terms = reader.select(Term, "coefficients", "term_no", run_id=run_id, split_no=split_no)
+    return contributions(terms, values)
 
 
 def _issued_steps(reader: Reader, interval: Row) -> Row:
     run_id, split_no = interval["run_id"], interval["split_no"]
     threshold = history.threshold_in_force(reader, interval)
     if threshold is not None and not threshold["set_in"]:
-        threshold = threshold_of(reader, run_id, split_no, interval["group_no"])
-    terms = contributions(_terms(reader, run_id, split_no), interval["columns"])
-    return {"terms": terms, "threshold": threshold}
+        threshold = _threshold(reader, run_id, split_no, interval["group_no"])
+    return {"terms": _terms(reader, run_id, split_no, interval["columns"]), "threshold": threshold}
 
 
-def _steps(reader: Reader, run: Row, sale: Row, split_no: int) -> Row:
-    in_split = f"run_id = {run['run_id']} and split_no = {split_no}"
-    key = f"{in_split} and sale_no = {sale['sale_no']}"
-    [split] = reader.rows(f"select * from splits where {in_split}")
+def _steps(reader: Reader, run_id: int, sale: Row, split_no: int) -> Row:
+    [split] = reader.select(Row, "splits", run_id=run_id, split_no=split_no)
     role = next((row["role"] for row in sale["splits"] if row["split_no"] == split_no), None)
-    steps = {**split, "role": role}
+    key = {"run_id": run_id, "split_no": split_no, "sale_no": sale["sale_no"]}
     view = "tested_sales" if role == "test" else "calibration_scores"
-    result = reader.row(f"select * from {view} where {key}")
+    result = first(reader.select(Row, view, **key))
     if result is None:
-        return steps
-    return steps | {
+        return {**split, "role": role}
+    return {
+        **split,
+        "role": role,
         "result": result,
-        "terms": contributions(_terms(reader, run["run_id"], split_no), sale["columns"]),
-        "threshold": threshold_of(reader, run["run_id"], split_no, result["group_no"]),
-        "fold_valuations": reader.rows(
-            f"select fold, valuation from fold_valuations where {key} order by fold"
-        ),
+        "terms": _terms(reader, run_id, split_no, sale["columns"]),
+        "threshold": _threshold(reader, run_id, split_no, result["group_no"]),
+        "fold_valuations": reader.select(history.FoldValuation, "fold_valuations", "fold", **key),
     }

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
+from avmledger.ledger.connection import quoted
 from avmledger.ledger.query import write_parquet
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader, Row, selection
 from avmledger.ledger.store import LedgerFile
 from avmledger.outputs import file_hash, to_json
 from avmledger.version import VERSION
@@ -24,7 +25,8 @@ _LEFT_OUT = {
     "split_dates",
     "subgroup_sales",
 }
-_QUERIES = {"ratio_study": "select * from ratio_table('split')"}
+# For the judged split only.
+NARROWED = {"ratio_study": "ratio_table('split')"}
 
 
 def export(ledger: LedgerFile, folder: Path) -> Row:
@@ -59,5 +61,5 @@ def _write(reader: Reader, name: str, folder: Path) -> Row:
     if not name.isidentifier():
         raise LedgerError(f"The ledger has a table that avmledger did not name: {name!r}.")
     path = folder / f"{name}.parquet"
-    n_rows = write_parquet(reader, _QUERIES.get(name, f'select * from "{name}"'), path)
+    n_rows = write_parquet(reader, selection(NARROWED.get(name, quoted(name))), path)
     return {"file": path.name, "rows": n_rows, "sha256": file_hash(path)}

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from avmledger.errors import InputError
 from avmledger.ledger import definitions, query
 from avmledger.ledger.connection import quoted
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader, Row, selection
 from avmledger.ledger.store import LedgerFile
-from avmledger.outputs import check_output, replacing
+from avmledger.outputs import replacing
+from avmledger.templating import phrases
 from avmledger.wording import nearest
 
 if TYPE_CHECKING:
@@ -20,19 +21,6 @@ Result = TypeVar("Result")
 Rows = Iterator[Sequence[Any]]
 
 _ROWS_AT_A_TIME = 10_000
-
-
-def check_writable(ledger: LedgerFile, path: Path, *inputs: Any) -> None:
-    """Refuse to write over the ledger, `inputs`, or any file that the ledger has audited."""
-    check_output(path, ledger.path, inputs)
-    if path.is_file() and ledger.exists():
-        with ledger.read() as reader:
-            audited = reader.execute(
-                "select unnest([sha256, options ->> 'join_sha256']) from stored_datasets "
-                "union select sha256 from stored_live_files"
-            )
-            hashes = {found for (found,) in audited.fetchall()}
-        check_output(path, ledger.path, input_hashes=hashes)
 
 
 def stream(ledger: LedgerFile, sql: str, consume: Callable[[list[str], Rows], Result]) -> Result:
@@ -58,17 +46,14 @@ def schema(ledger: LedgerFile, name: str | None = None) -> list[Row]:
     """Every view and dataset table or, given a name, that one's columns."""
     with ledger.read() as reader:
         meanings = {n: d.meaning for n, d in definitions.released().items() if d.kind == "view"}
-        for dataset in reader.rows("select * from datasets order by dataset_id"):
-            meanings[dataset["table_name"]] = (
-                f"One row per sale of dataset {dataset['dataset_id']} ({dataset['name']}), "
-                "with the columns that the audit used."
-            )
+        for dataset in reader.select(Row, "datasets", "dataset_id"):
+            meanings[dataset["table_name"]] = phrases.schema.dataset_table(dataset)
         if name is None:
             return [{"name": view, "meaning": meaning} for view, meaning in meanings.items()]
         name = name.lower()
         if name not in meanings:
             raise InputError(f"There is no view '{name}': {nearest(name, meanings)}")
-        described = reader.execute(f"select * from {quoted(name)} limit 0").description
+        described = reader.execute(f"{selection(quoted(name))} limit 0").description
     is_view = name in definitions.released()
     columns = [
         {

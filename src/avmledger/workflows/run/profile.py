@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from avmledger.errors import InputError
+from avmledger.options.plans import read_toml
 from avmledger.wording import nearest
 
 RANGED_STATISTICS = ("median_ratio", "cod", "prd", "prb", "mki", "vei")
@@ -33,13 +34,6 @@ def load_profile(choice: object, level: float) -> dict[str, Any]:
             raise InputError(f"The profile has no setting '{key}': {nearest(key, profile)}")
         _check(key, value)
     return {**profile, **changes, "name": Path(name).name}
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read as TOML: {error}.") from error
 
 
 def _check(key: str, value: Any) -> None:

@@ -12,6 +12,7 @@ from avmledger.audit.inputs import Split
 from avmledger.audit.methods import is_light, log_scale
 from avmledger.audit.models import MODEL_NAMES, SUPPLIED
 from avmledger.ledger.digest import canonical_json
+from avmledger.ledger.row_types import RunRow
 from avmledger.options.base import declared
 from avmledger.options.run import PlanOptions, RunOptions
 from avmledger.version import VERSION
@@ -53,7 +54,7 @@ def is_own_model(name: str) -> bool:
     return name not in MODEL_NAMES and name != SUPPLIED
 
 
-def recorded_options(run: dict[str, Any], own_model: Any = None) -> RunOptions:
+def recorded_options(run: RunRow, own_model: Any = None) -> RunOptions:
     """A recorded run's options. A user's own model must be handed in: none is imported by name."""
     settings = json.loads(run["settings"])
     options = {name: value for name, value in settings.items() if name in _SETTINGS}

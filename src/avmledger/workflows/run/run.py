@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from pathlib import Path
 
 from avmledger.audit.inputs import Properties
 from avmledger.audit.leakage import find_giveaway
@@ -19,13 +19,12 @@ from avmledger.ledger.writer import Writer
 from avmledger.options.run import RunOptions
 from avmledger.wording import listed
 from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
+from avmledger.workflows.output import check_writable
 from avmledger.workflows.run.planning import PlannedRun, each_run, plan_runs, reading_options
 from avmledger.workflows.run.record import is_own_model, run_record
 from avmledger.workflows.run.rows import run_rows
-from avmledger.workflows.run.summary import run_summary
+from avmledger.workflows.run.summary import dry_run_summary, run_summary
 from avmledger.workflows.workers import workers
-
-_RUN_IDS = "select fingerprint, run_id from stored_runs"
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,11 @@ class Recorded:
     summary: Row  # Empty unless asked for.
 
 
-def prepare(source: Any, options: RunOptions, ledger: LedgerFile) -> list[PlannedRun]:
-    """Everything that `run` does before it fits: all that a dry run does."""
+def dry_run(options: RunOptions, ledger: LedgerFile) -> Row:
+    """Everything that `run` does before it fits."""
     runs = each_run(options)
-    return _plan(read_sales(source, reading_options(options)), options, runs, ledger)
+    sales = read_sales(options.source, reading_options(options))
+    return dry_run_summary(_plan(sales, options, runs, ledger))
 
 
 def _plan(
@@ -73,13 +73,22 @@ def check_features(sales: Sales, properties: Properties) -> None:
         )
 
 
-def run(
-    source: Any, options: RunOptions, ledger: LedgerFile, summarise: bool = False
-) -> list[Recorded]:
-    known = dict(ledger.peek(_RUN_IDS))
+def run(options: RunOptions, ledger: LedgerFile, summarise: bool = False) -> list[Recorded]:
+    if options.report:
+        check_writable(ledger, Path(options.report), options)
+    recorded = _record(options, ledger, summarise)
+    if options.report:
+        from avmledger.report.write import write_report
+
+        write_report(ledger, [each.run_id for each in recorded], Path(options.report))
+    return recorded
+
+
+def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Recorded]:
+    known = ledger.already_recorded("run")
     with closing(Staging(ledger.path.parent)) as staging:
         runs = each_run(options)
-        sales = read_sales(source, reading_options(options))
+        sales = read_sales(options.source, reading_options(options))
         with ThreadPoolExecutor(1) as other_core:
             hashing = other_core.submit(dataset_rows, sales)
             audits = _plan(sales, options, runs, ledger)
@@ -96,7 +105,7 @@ def run(
             staged[prints[i]] = [row, *parts]
         del audits
         with ledger.write(create=True) as writer:
-            known = dict(writer.execute(_RUN_IDS).fetchall())
+            known = writer.ids_by_fingerprint("run")
             new_ids = _append(writer, dataset, staged, known)
             run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
             # Read while the rows are still in memory, which opening the file again would lose.

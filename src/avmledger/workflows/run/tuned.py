@@ -15,7 +15,7 @@ from avmledger.workflows.run.planning import Tuning
 
 
 def load_tuning(reader: Reader, options: RunOptions, sales: Sales) -> tuple[Tuning, RunOptions]:
-    comparison = _comparison(reader, str(options.tuned).strip())
+    comparison = _comparison(reader, options.tuned)
     comparison_id = comparison["comparison_id"]
     if difference := _difference(stored_sales(reader, comparison["dataset_id"]), sales):
         raise InputError(
@@ -23,19 +23,16 @@ def load_tuning(reader: Reader, options: RunOptions, sales: Sales) -> tuple[Tuni
             "models cannot be kept apart: read the file with the options that `compare` had."
         )
     winner = _winner(reader, comparison_id, options)
-    held_out = reader.arrays(
-        "select sale_no - 1 as position from cv_folds "
-        "where comparison_id = ? and role = 'test' order by sale_no",
-        [comparison_id],
-    )["position"]
+    key = {"comparison_id": comparison_id, "role": "test"}
+    held_out = reader.select_arrays("cv_folds", "sale_no", **key)["sale_no"] - 1
     tuning = Tuning(winner["model"], json.loads(winner["params"]), held_out)
     return tuning, replace(options, tuned=comparison_id, model=(tuning.model,))
 
 
-def _comparison(reader: Reader, number: str) -> Row:
-    known = reader.rows("select comparison_id, dataset_id from stored_comparisons order by 1")
+def _comparison(reader: Reader, number: int | None) -> Row:
+    known = reader.select(Row, "stored_comparisons", "comparison_id")
     for comparison in known:
-        if str(comparison["comparison_id"]) == number:
+        if comparison["comparison_id"] == number:
             return comparison
     if not known:
         raise InputError(f"{reader.path} holds no comparison: record one with `avmledger compare`.")
@@ -48,11 +45,8 @@ def _comparison(reader: Reader, number: str) -> Row:
 def _winner(reader: Reader, comparison_id: int, options: RunOptions) -> Row:
     if len(options.model) > 1:
         raise InputError("--tuned audits one model at a time: give --model once, or not at all.")
-    ranked = reader.rows(
-        "select model, params from stored_candidates "
-        "where comparison_id = ? and model_rank is not null order by model_rank",
-        [comparison_id],
-    )
+    candidates = reader.select(Row, "stored_candidates", "model_rank", comparison_id=comparison_id)
+    ranked = [candidate for candidate in candidates if candidate["model_rank"]]
     for best in ranked:
         if options.model in ((), (best["model"],)):
             return best

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Reader
+from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
@@ -25,7 +26,7 @@ TOLERANCE = 1e-6
 _NOT_COMPARED = ("covered",)
 
 
-def replay(ledger: LedgerFile, run: Row, own_model: Any, workers: Workers) -> Iterator[Problem]:
+def replay(ledger: LedgerFile, run: RunRow, own_model: Any, workers: Workers) -> Iterator[Problem]:
     """The ledger is opened only to fetch rows, so that it is not held while models fit."""
     audit, run_id = planned(ledger, run, own_model), run["run_id"]
     done = 0
@@ -42,19 +43,16 @@ def replay(ledger: LedgerFile, run: Row, own_model: Any, workers: Workers) -> It
 
 def first_difference(reader: Reader, run_id: int, tables: Tables) -> tuple[str, str] | None:
     """The first table whose recorded rows are not these refitted ones, and how they differ."""
-    split_nos = tables["stored_splits"]["split_no"]
+    split_nos = tables["stored_splits"]["split_no"].tolist()
     for table, refitted in tables.items():
-        order = f" order by {', '.join(ORDERS[table])}" if table in ORDERS else ""
-        stored = reader.arrays(
-            f"select {', '.join(refitted)} from {table} where run_id = {run_id} "
-            f"and split_no between {split_nos[0]} and {split_nos[-1]}{order}"
-        )
+        order = ", ".join(ORDERS.get(table, ()))
+        stored = reader.select_arrays(table, order, refitted, run_id=run_id, split_no=split_nos)
         if difference := _difference(stored, refitted):
             return table, difference
     return None
 
 
-def planned(ledger: LedgerFile, run: Row, own_model: Any) -> PlannedRun:
+def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
     """A recorded run as it stood before any fitting."""
     options, tuning = recorded_options(run, own_model), None
     with ledger.read() as reader:
@@ -68,17 +66,15 @@ def planned(ledger: LedgerFile, run: Row, own_model: Any) -> PlannedRun:
     return plan_runs(sales, [options], tuning)[0]
 
 
-def _replay_live(ledger: LedgerFile, run: Row, audit: PlannedRun) -> Iterator[Problem]:
+def _replay_live(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:
     """The live split, and every valuation that its model has issued."""
     run_id = run["run_id"]
     with ledger.read() as reader:
         split_no = recorded_split_no(reader, run_id)
         if split_no is None:
             return
-        issued = reader.arrays(
-            "select entry_no, valuation, base_low, base_high, spread from stored_valuations "
-            f"where run_id = {run_id} order by valuation_no"
-        )
+        columns = ("entry_no", "valuation", "base_low", "base_high", "spread")
+        issued = reader.select_arrays("stored_valuations", "valuation_no", columns, run_id=run_id)
         properties = issued_properties(reader, run_id, audit.sales, issued["valuation"])
     _, tables, intervals = fit_and_value(audit, properties)
     with ledger.read() as reader:

@@ -9,6 +9,7 @@ import numpy as np
 from avmledger.audit.comparison.design import draw_folds
 from avmledger.audit.comparison.grids import choose_grids
 from avmledger.errors import InputError
+from avmledger.ledger.reader import Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.workflows.compare.rows import Columns, comparison_tables
@@ -28,9 +29,9 @@ def replay_comparison(
 
     A figure matches to within TOLERANCE of its own size, or of 1 if it is smaller than that.
     """
-    where, name = f"where comparison_id = {int(comparison_id)}", f"comparison {comparison_id}"
+    key, name = {"comparison_id": comparison_id}, f"comparison {comparison_id}"
     with ledger.read() as reader:
-        [comparison] = reader.rows(f"select * from stored_comparisons {where}")
+        [comparison] = reader.select(Row, "stored_comparisons", **key)
         sales = stored_sales(reader, comparison["dataset_id"])
     try:
         grids = json.loads(comparison["settings"])["grids"]
@@ -45,7 +46,7 @@ def replay_comparison(
         yield Problem(comparison["entry_no"], "stored_comparisons", f"{name} fails: {error}")
         return
     with ledger.read() as reader:
-        stored = {table: reader.arrays(f"select * from {table} {where}") for table in tables}
+        stored = {table: reader.select_arrays(table, **key) for table in tables}
     for table, refitted in tables.items():
         if difference := _difference(stored[table], refitted):
             yield Problem(comparison["entry_no"], table, f"{name}: {difference}")

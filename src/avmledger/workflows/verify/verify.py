@@ -1,17 +1,20 @@
-"""`verify`: the chain, the digests, the views and the arithmetic."""
+"""`verify`: the chain, the digests, the views and the arithmetic, then a report and a replay."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
 
 from avmledger.errors import LedgerError
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.ledger.verify.arithmetic import check_arithmetic
 from avmledger.ledger.verify.catalog import check_catalog
 from avmledger.ledger.verify.chain import check_chain, check_checkpoint
 from avmledger.ledger.verify.rows import check_rows, sealed_parts
+from avmledger.options.ledger import VerifyOptions
+from avmledger.templating import phrases
 
 
 @dataclass
@@ -33,14 +36,27 @@ class Verification:
         return self.ok
 
 
-def verify(ledger: LedgerFile, checkpoints: Sequence[str] = ()) -> Verification:
+def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
+    verification = _check_ledger(ledger, options.checkpoint)
+    if options.report and verification.ok:
+        from avmledger.report.match import report_problems
+
+        verification.problems += report_problems(ledger, Path(options.report))
+        if verification.ok:
+            verification.notes.append(phrases.verify.report_matches(options.report))
+    if options.replay and verification.ok:
+        _replay(verification, ledger, options)
+    return verification
+
+
+def _check_ledger(ledger: LedgerFile, checkpoints: Sequence[str]) -> Verification:
     with ledger.read() as reader:
         verification = check_seals(reader, checkpoints)
         # With rows missing or mistyped, the later checks may not even run.
         if verification.ok:
             verification.problems += check_catalog(reader)
             if reader.head and not reader.is_current:
-                verification.notes.append("The views in the file come from another release.")
+                verification.notes.append(phrases.verify.other_release)
         try:
             verification.problems += check_arithmetic(reader)
         except (LedgerError, *reader.QUERY_ERRORS):
@@ -53,7 +69,7 @@ def check_seals(
     reader: Reader, checkpoints: Sequence[str] = (), tables: Set[str] | None = None
 ) -> Verification:
     """The chain and the digests: whether the rows are the ones that were recorded."""
-    entries = reader.rows("select * from ledger.stored_entries order by entry_no")
+    entries = reader.entries()
     problems = list(check_chain(entries))
     n_rows = 0
     # An entry that is not as it was sealed cannot say which rows there should be.
@@ -69,29 +85,21 @@ def check_seals(
     return Verification(reader.checkpoint, len(entries), n_rows, problems)
 
 
-def add_replay(
-    verification: Verification,
-    ledger: LedgerFile,
-    models: Sequence[Any] = (),
-    jobs: int | None = None,
-) -> None:
-    """Refit every run. `models` are the user's own, which the ledger names but cannot supply."""
+def _replay(verification: Verification, ledger: LedgerFile, options: VerifyOptions) -> None:
+    """Refit every run. The ledger names a user's own model, but cannot supply it."""
     from avmledger.workflows.run.record import is_own_model, model_name
     from avmledger.workflows.verify import replay
     from avmledger.workflows.workers import workers
 
     with ledger.read() as reader:
-        runs = reader.rows("select * from runs order by run_id")
-        comparisons = reader.rows("select comparison_id from stored_comparisons order by 1")
-    own_models = {model_name(model): model for model in models}
+        runs = reader.select(RunRow, "runs", "run_id")
+        comparisons = reader.select(Row, "stored_comparisons", "comparison_id")
+    own_models = {model_name(model): model for model in options.models}
     n_replayed = 0
-    with workers(jobs, None) as pool:
+    with workers(options.jobs, None) as pool:
         for run in runs:
             if is_own_model(run["model"]) and run["model"] not in own_models:
-                verification.notes.append(
-                    f"Run {run['run_id']} was not replayed: its model, {run['model']}, is not "
-                    "built in. If you trust that code, name it with --model."
-                )
+                verification.notes.append(phrases.verify.not_replayed(run))
                 continue
             problems = list(replay.replay(ledger, run, own_models.get(run["model"]), pool))
             verification.problems += problems
@@ -102,7 +110,5 @@ def add_replay(
             problems = list(replay_comparison(ledger, comparison["comparison_id"], pool))
             verification.problems += problems
             n_replayed += not problems
-    verification.notes.append(
-        f"A refit matches {n_replayed} of {len(runs) + len(comparisons)} runs and comparisons, "
-        f"to within {replay.TOLERANCE:g} of their figures' size."
-    )
+    n_fits = len(runs) + len(comparisons)
+    verification.notes.append(phrases.verify.replayed(n_replayed, n_fits, replay.TOLERANCE))

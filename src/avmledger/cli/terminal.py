@@ -1,0 +1,46 @@
+"""Printing a screen: its tables aligned, and its sentences wrapped to the terminal."""
+
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from avmledger.templating import text_environment
+from avmledger.wording import printable
+
+_INDENT = "  "
+_FIGURE = re.compile(r"[-+−–]?[\d,.]*(e[-+]\d+)?%?|unbounded|-?inf|NULL")
+
+
+def print_screen(template: str, **context: Any) -> None:
+    screen = text_environment().get_template(f"terminal/{template}.j2")
+    lines = screen.render(context, INDENT=_INDENT).removesuffix("\n").split("\n")
+    for is_table, found in groupby(lines, lambda line: "\t" in line):
+        if is_table:
+            print(table((line.split("\t") for line in found), _INDENT))
+        else:
+            print("\n".join(map(_wrapped, found)))
+
+
+def table(rows: Iterable[Sequence[object]], indent: str = "") -> str:
+    """Aligned columns under a header. Those that hold only figures are set to the right."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    columns = list(zip(*cells, strict=True))
+    widths = [max(map(len, column)) for column in columns]
+    pads = [str.rjust if all(map(_FIGURE.fullmatch, c[1:])) else str.ljust for c in columns]
+    lines = [
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
+        for row in cells
+    ]
+    return "\n".join((indent + line).rstrip() for line in lines)
+
+
+def _wrapped(line: str) -> str:
+    # An indented line is a command or a sum, which must stay whole to be copied.
+    if line.startswith(" ") or not sys.stdout.isatty():
+        return line.rstrip()
+    width = shutil.get_terminal_size().columns
+    return textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)

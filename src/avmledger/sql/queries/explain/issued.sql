@@ -1,0 +1,13 @@
+-- A property's issued intervals, with the figures that their bounds were built from.
+select -- noqa: AM04
+    valuations.*,
+    issued.group_no,
+    calibration.split_no,
+    coalesce(issued.base_low, issued.valuation) as base_low,
+    coalesce(issued.base_high, issued.valuation) as base_high,
+    coalesce(issued.spread, 1) as spread
+from valuations
+inner join stored_valuations as issued using (run_id, valuation_no, calibration_no)
+inner join stored_calibrations as calibration using (run_id, calibration_no)
+where valuations.run_id = $run_id and valuations.property_id = $property_id
+order by valuations.valuation_no;

@@ -1,0 +1,6 @@
+-- The hash of every file that the ledger has read.
+select unnest([sha256, options ->> 'join_sha256']) as sha256
+from stored_datasets
+union
+select sha256
+from stored_live_files;
