@@ -1,84 +1,89 @@
-"""Results as JSON, CSV and files, safely."""
+"""Writing a file so that no other is lost."""
 
-import csv
 import hashlib
-import json
-import math
 import os
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from datetime import date, time
-from decimal import Decimal
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
 
 from avmledger.errors import InputError
+from avmledger.wording import listed
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _DUCKDB_MAGIC_AT = slice(8, 12)
+_SIGNATURE_BYTES = 1024
 
 
-def to_json(value: Any, indent: int | None = 2) -> str:
-    """Strict JSON. It has no infinity, so an unbounded figure is the string "Infinity"."""
-    return json.dumps(_plain(value), indent=indent, ensure_ascii=False, allow_nan=False)
+@dataclass(frozen=True)
+class FileType:
+    endings: tuple[str, ...]
+    # Text near the start of a file that shows it to be ours, wherever it was written.
+    signature: bytes | None = None
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float | Decimal):
-        if math.isfinite(value):
-            return float(value)
-        return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    if isinstance(value, date | time):
-        return value.isoformat()
-    return value if value is None or isinstance(value, int | str) else str(value)
-
-
-def write_csv(out: IO[str], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(_as_text, names))
-    writer.writerows([_as_text(cell) for cell in row] for row in rows)
-
-
-def write_json_rows(out: IO[str], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """An array of objects, one to a line."""
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"The result has two columns called '{repeated[0]}': rename one with AS.")
-    out.write("[")
-    for i, row in enumerate(rows):
-        out.write((",\n" if i else "\n") + to_json(dict(zip(names, row, strict=True)), None))
-    out.write("\n]\n")
-
-
-def _as_text(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+REPORT = FileType((".html", ".htm"), b'<meta name="avmledger-page"')
 
 
 def check_output(
-    path: Path, ledger: Path, inputs: Iterable[Any] = (), input_hashes: Collection[str] = ()
+    path: Path,
+    file_type: FileType,
+    guarded: Mapping[str, Iterable[Path]],
+    audited_hashes: Collection[str],
+    force: bool,
 ) -> None:
-    """Refuse a path that is a ledger, one of `inputs`, or a file that a ledger has audited."""
+    """`guarded` are files by what they are. Not even `force` replaces them, or an audited file."""
     if path.is_dir():
         raise InputError(f"{path} is a folder: name the file to write.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
-    sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
-    guarded = {"the ledger": [ledger, Path(f"{ledger.resolve()}.wal")], "an input": sources}
     for what, others in guarded.items():
         if any(_is_same(path, other) for other in others):
             raise InputError(f"{path} is {what}: choose another file to write.")
-    if not path.is_file():
+    if _is_stream(path):
+        return
+    # A link's target is what gets replaced.
+    if any(each.suffix.lower() not in file_type.endings for each in (path, path.resolve())):
+        endings = listed(file_type.endings, last="or")
+        raise InputError(f"{path} is no name for this output, which must end in {endings}.")
+    if not is_writable(path):
+        raise InputError(f"There is no permission to write {path}.")
+    if not path.exists() or not path.stat().st_size:
         return
     with path.open("rb") as existing:
-        if existing.read(12)[_DUCKDB_MAGIC_AT] == b"DUCK":
-            raise InputError(f"{path} is a DuckDB database: choose another file to write.")
-    if input_hashes and file_hash(path) in input_hashes:
+        start, digest = existing.read(_SIGNATURE_BYTES), file_hash(path)
+    if start[_DUCKDB_MAGIC_AT] == b"DUCK":
+        raise InputError(f"{path} is a DuckDB database: choose another file to write.")
+    if digest in audited_hashes:
         raise InputError(f"{path} is an input of this ledger: choose another file to write.")
+    is_signed = file_type.signature is not None and file_type.signature in start
+    if not (force or is_signed or _last_written(path) == digest):
+        raise InputError(
+            f"{path} exists, and is not as avmledger wrote it: choose another file, or replace it "
+            "with --force."
+        )
+
+
+def is_writable(path: Path) -> bool:
+    """Whether the file can be changed, and others made beside it. Only trying tells on Windows."""
+    try:
+        draft = draft_of(path)
+        draft.touch()
+        draft.unlink()
+    except OSError:
+        return False
+    return not path.exists() or os.access(path, os.W_OK)
+
+
+def draft_of(path: Path) -> Path:
+    target = path.resolve()
+    return target.with_name(f".{target.name}.{os.urandom(4).hex()}.new")
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("AVMLEDGER_CACHE") or user_cache_path("avmledger"))
 
 
 def file_hash(path: Path) -> str:
@@ -92,16 +97,37 @@ def _is_same(path: Path, other: Path) -> bool:
     return path.resolve() == other.resolve()
 
 
+def _is_stream(path: Path) -> bool:
+    """Such as a pipe, or /dev/stdout wherever it leads."""
+    return (path.exists() and not path.is_file()) or path.as_posix().startswith("/dev/std")
+
+
+def _receipt(path: Path) -> Path:
+    """Holds the hash of what was last written there, since a CSV file has no room for a mark."""
+    return cache_folder() / "outputs" / hashlib.sha256(bytes(path.resolve())).hexdigest()
+
+
+def _last_written(path: Path) -> str | None:
+    with suppress(OSError):
+        return _receipt(path).read_text()
+    return None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Where to write, so that a failure midway leaves any older file at `path` as it was."""
-    if path.exists() and not path.is_file():  # Such as /dev/stdout.
+    if _is_stream(path):
         yield path
         return
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.new")
+    draft = draft_of(path)
     try:
+        if path.exists():
+            draft.touch(0o600)
+            shutil.copymode(path, draft)
         yield draft
-        draft.replace(target)
+        draft.replace(path.resolve())
     finally:
         draft.unlink(missing_ok=True)
+    with suppress(OSError):  # With no receipt, the next write only needs --force.
+        _receipt(path).parent.mkdir(parents=True, exist_ok=True)
+        _receipt(path).write_text(file_hash(path))

@@ -15,13 +15,14 @@ import pytest
 from support import COMMAND, ROLE_OPTIONS, ROLES, made_up_sales
 
 import avmledger
+from avmledger.ledger.connection import attach
 
 N_SALES, N_SPLITS = 3000, 60
 RUN = ["run", "sales.csv", *ROLE_OPTIONS, "--splits", str(N_SPLITS)]
 HOLDER = "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True); print(); input()"
 # The real command line, but it reports on stdout when it begins and ends its entry.
 ANNOUNCING = """
-from avmledger.cli import main
+from avmledger.__main__ import main
 from avmledger.ledger.writer import Writer
 
 def announced(*arguments, append=Writer.append):
@@ -181,3 +182,37 @@ def test_readers_are_not_shut_out_while_models_fit(cli, folder, ledger):
     peeked = avmledger.Ledger(ledger.file.path, Peeking())
     peeked.run(made_up_sales(), model="tree", splits=1, jobs=1, **ROLES)
     assert [text.split()[-1] for text in shown] == ["1"]
+
+
+@pytest.mark.parametrize("name", ["what?.duckdb", "x" * 245 + ".duckdb"], ids=["mark", "long"])
+def test_a_ledger_that_cannot_be_written_is_refused_before_the_file_is_read(tmp_path, name):
+    with pytest.raises(avmledger.AvmledgerError, match="write"):
+        avmledger.run("missing.csv", ledger=tmp_path / name, **ROLES)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_read_only_folder_is_refused_before_the_file_is_read(folder):
+    # In a namespace of its own even root has only an owner's rights.
+    command = ["unshare", "--user", *COMMAND, "run", "missing.csv", *ROLE_OPTIONS]
+    folder.chmod(0o555)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    folder.chmod(0o755)
+    assert (done.returncode, "no permission" in done.stderr) == (3, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("holder", "named"),
+    [("", "another program"), ("\nFile is already open in \nC:\\duckdb.exe (PID 7)", "PID 7")],
+)
+def test_windows_waits_for_a_holder_in_any_language(folder, holder, named):
+    path, waits = folder / "avmledger.duckdb", []
+    said = "Der Prozess kann nicht auf die Datei zugreifen."
+    errors = [duckdb.IOException(f'IO Error: Cannot open file "{path}": {said}{holder}')] * 2
+
+    class HeldTwice:
+        def execute(self, statement):
+            if errors:
+                raise errors.pop()
+
+    attach(HeldTwice(), path, "write", 5, waits.append)
+    assert (errors, len(waits)) == ([], 1) and named in waits[0]

@@ -9,6 +9,8 @@ import pytest
 from ledger.samples import column_digest, reseal
 from support import ROLES, made_up_sales
 
+from avmledger.ledger.definitions import Definition
+from avmledger.ledger.install import add_comments
 from avmledger.ledger.part import Part, Staging
 
 # Released formats. Never regenerate one: add a file when the format changes.
@@ -63,6 +65,10 @@ def test_a_ledger_with_fewer_tables_and_columns_is_read_and_then_upgraded(ledger
             "select source from stored_definitions where name = 'calibration_scores'"
         ).fetchall()
         client.execute(source.replace("create view", "create or replace view"))
+        sealed = client.execute("select name, kind, source from stored_definitions").fetchall()
+    with duckdb.connect() as client:
+        client.execute(f"attach '{ledger.file.path}' as ledger; use ledger")
+        add_comments(client, {row[0]: Definition(*row) for row in sealed})
         checkpoint = reseal(client, lambda manifest: manifest.update(definitions="older"))
     before = ledger.file.path.read_bytes()
     old = ledger.verify(checkpoint)

@@ -7,6 +7,7 @@ import duckdb
 import pytest
 from ledger.samples import reseal
 
+import avmledger
 from avmledger.workflows.verify.verify import check_seals
 
 CHANGES = {
@@ -80,7 +81,11 @@ def test_a_failure_names_the_entry_the_table_and_what_differs(cli, copy):
         ("create macro avg(x) as 0.9", "avg"),
         ("create macro duckdb_views() as table select 1", "duckdb_views"),
         ("drop view findings", "findings"),
-        ("create table extra as select 1 as one", "extra"),
+        ("comment on column intervals.covered is 'The price was missed.'", "intervals.covered"),
+        ("comment on column intervals.covered is null", "intervals.covered"),
+        ("comment on view findings is 'All of these hold.'", "findings"),
+        ("comment on column frame.price is 'In thousands.'", "frame.price"),
+        ("drop view findings; create table findings as select 'holds' as verdict", "findings"),
         ("create schema s; create view s.intervals as select 1", "s.intervals"),
         ("drop table stored_scores", "stored_scores"),
         ("drop table frame", "frame"),
@@ -95,6 +100,24 @@ def test_a_failure_names_the_entry_the_table_and_what_differs(cli, copy):
 def test_changes_to_the_catalog_are_caught(copy, sql, named):
     edit(copy, sql)
     assert named in {problem.table for problem in copy.verify().problems}
+
+
+def test_a_users_own_table_is_noted_and_blocks_nothing(copy, tmp_path):
+    edit(
+        copy,
+        'create table "My notes" as select 1 as entry_no; comment on table "My notes" is \'Mine\'',
+    )
+    verified = copy.verify(report=copy.report(tmp_path / "report.html"))
+    assert verified.problems == []
+    assert "My notes" in verified.notes[0]
+    assert not any("notes" in file["file"] for file in copy.export(tmp_path / "out")["files"])
+
+
+def test_a_copy_made_in_duckdb_verifies(copy, tmp_path):
+    with duckdb.connect() as client:
+        client.execute(f"attach '{copy.file.path}' as a (read_only); attach '{tmp_path}/b.duckdb'")
+        client.execute("copy from database a to b")
+    assert avmledger.Ledger(tmp_path / "b.duckdb").verify(copy.verify().checkpoint).problems == []
 
 
 def test_a_strangers_views_and_macros_are_never_run(copy, tmp_path):

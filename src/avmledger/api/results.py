@@ -64,8 +64,8 @@ class Run:
     def explain(self, property_id: str | int, split: int | None = None) -> dict[str, Any]:
         return explain.explain(ExplainOptions(property_id, run=self.run_id, split=split), self.file)
 
-    def report(self, path: PathLike) -> Path:
-        runs.report(ReportOptions(path, [self.run_id]), self.file)
+    def report(self, path: PathLike, force: bool = False) -> Path:
+        runs.report(ReportOptions(path, [self.run_id], force=force), self.file)
         return Path(path)
 
     def _view(self, name: str, order: str) -> DataFrame:
@@ -113,8 +113,8 @@ class Comparison:
     def pairwise_tests(self) -> DataFrame:
         return self._view("pairwise_tests", "model_rank, other_rank")
 
-    def report(self, path: PathLike) -> Path:
-        runs.report_comparison(self.comparison_id, ReportOptions(path), self.file)
+    def report(self, path: PathLike, force: bool = False) -> Path:
+        runs.report_comparison(self.comparison_id, ReportOptions(path, force=force), self.file)
         return Path(path)
 
     def _view(self, name: str, order: str) -> DataFrame:

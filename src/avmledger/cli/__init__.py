@@ -3,11 +3,6 @@
 Commands import their workflows when they run, so that --help and small audits start quickly.
 """
 
-import gc
-import io
-import os
-import signal
-import sys
 from typing import Annotated
 
 import typer
@@ -42,18 +37,3 @@ def _before_any_command(
     ] = False,
 ) -> None:
     pass
-
-
-def main() -> None:
-    # Fits run side by side on one thread each, so a pool of BLAS threads would only cost time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Looking for cycles often, and again at exit, would take a tenth of a small audit's time.
-    gc.set_threshold(100_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        # Windows would otherwise expand % and * in a date format, a level or a query.
-        app(prog_name="avmledger", windows_expand_args=False)
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The outcome is settled and has been said.
-        gc.freeze()

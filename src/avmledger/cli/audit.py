@@ -50,7 +50,9 @@ def run(session: Session, options: RunOptions, trial: Trial) -> None:
         runs[0] if len(runs) == 1 else runs,
         runs=runs,
         report=options.report and Path(options.report).resolve(),
-        better=replace(better, calibrate_by=None, tuned=None, report=None, ledger=None).words(),
+        better=replace(
+            better, calibrate_by=None, tuned=None, report=None, ledger=None, force=False
+        ).words(),
     )
 
 

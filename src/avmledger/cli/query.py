@@ -10,22 +10,30 @@ from typing import IO, Annotated, Any
 
 from avmledger.cli.session import Session
 from avmledger.errors import InputError
-from avmledger.options.base import Help, Options
-from avmledger.options.kinds import File, Text
+from avmledger.options.base import ForceOption, Help, Options
+from avmledger.options.kinds import File, Output, Text
 from avmledger.options.ledger import ExplainOptions
 
-FORMATS = ("table", "csv", "json", "parquet")
+ENDINGS = {
+    "csv": (".csv", ".txt"),
+    "json": (".json",),
+    "parquet": (".parquet", ".pq"),
+    "table": (".txt",),
+}
+FORMATS = tuple(ENDINGS)
 _MOST_TABLE_ROWS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class SqlOptions(Options):
+class SqlOptions(ForceOption):
     query: Annotated[Text, Help("QUERY", "The query, or - for stdin.", is_argument=True)] = None
     file: Annotated[File, Help("FILE", "Read the query from here.", flags=("-f", "--file"))] = None
     format: Annotated[
         Text, Help("NAME", "table, csv, json or parquet. By default, as -o ends.", choices=FORMATS)
     ] = None
-    output: Annotated[File, Help("FILE", "Write the result here.", flags=("-o", "--output"))] = None
+    output: Annotated[Output, Help("FILE", "Write the result here.", flags=("-o", "--output"))] = (
+        None
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +65,7 @@ def sql(session: Session, options: SqlOptions) -> None:
 
     avmledger sql "select * from run_verdicts"
     """
-    from avmledger.outputs import replacing
+    from avmledger.outputs import FileType, replacing
     from avmledger.workflows.output import check_writable
     from avmledger.workflows.query import sql as workflow
 
@@ -69,8 +77,10 @@ def sql(session: Session, options: SqlOptions) -> None:
         workflow.stream(session.ledger, text, partial(_write, form or "table", sys.stdout))
         return
     output = Path(options.output)
-    form = form or (ending if (ending := output.suffix.lower()[1:]) in FORMATS else "csv")
-    check_writable(session.ledger, output, options)
+    forms = [form] if form else FORMATS
+    suited = FileType(tuple(dict.fromkeys(end for each in forms for end in ENDINGS[each])))
+    check_writable(session.ledger, output, suited, options)
+    form = next((each for each in forms if output.suffix.lower() in ENDINGS[each]), forms[0])
     if form == "parquet":
         workflow.to_parquet(session.ledger, text, output)
         return
@@ -107,7 +117,7 @@ def _query_text(query: str | None, file: Path | None) -> str:
 
 def _write(form: str, out: IO[str], names: list[str], rows: Iterator[Sequence[Any]]) -> None:
     from avmledger.cli.terminal import table
-    from avmledger.outputs import write_csv, write_json_rows
+    from avmledger.serialise import write_csv, write_json_rows
 
     if form == "csv":
         write_csv(out, names, rows)

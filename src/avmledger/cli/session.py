@@ -1,21 +1,21 @@
 """What every command shares: the ledger, progress, and turning a failure into a sentence."""
 
 import os
-import shlex
 import sys
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from avmledger import interrupts
 from avmledger.errors import AvmledgerError, InputError, LedgerError
 from avmledger.listener import Listener
 from avmledger.options.kinds import PathLike
+from avmledger.shell import command_line
 from avmledger.wording import printable
 
 if TYPE_CHECKING:
     from avmledger.ledger.store import LedgerFile
 
 FAILED = 1
-INTERRUPTED = 130
 
 
 class Session(Listener):
@@ -44,7 +44,7 @@ class Session(Listener):
     def show(self, template: str, result: Any, **more: Any) -> None:
         """The result as JSON, or else through templates/terminal, which also get `more`."""
         from avmledger.cli.terminal import print_screen
-        from avmledger.outputs import to_json
+        from avmledger.serialise import to_json
 
         if self.json:
             print(to_json(result))
@@ -54,7 +54,7 @@ class Session(Listener):
     def command_line(self, *words: object) -> str:
         """A command to type next, on the same ledger."""
         ledger = ["--ledger", self._path] if self._path else []
-        return shlex.join(["avmledger", *map(str, [*words, *ledger])])
+        return command_line(*words, *ledger)
 
     def progress(self, label: str, done: int, total: int) -> None:
         if not sys.stderr.isatty():
@@ -86,6 +86,7 @@ class Session(Listener):
         if isinstance(error, BrokenPipeError):  # Whoever read our output has seen enough.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return True
+        error = KeyboardInterrupt() if interrupts.pressed else error
         if error is None or (failure := _explained(error)) is None:
             return False
         message, exit_code = failure
@@ -105,7 +106,7 @@ class Session(Listener):
 def _explained(error: BaseException) -> tuple[str, int] | None:
     match error:
         case KeyboardInterrupt():
-            return "Interrupted.", INTERRUPTED
+            return "Interrupted.", interrupts.EXIT_CODE
         case AvmledgerError():
             return f"Error: {error}", error.exit_code
         case UnicodeError():

@@ -16,7 +16,7 @@ Connection = duckdb.DuckDBPyConnection
 # Clients back to DuckDB 1.1 open this format, and it is no larger than the newest.
 _MODES = {"read": ", read_only", "write": "", "create": ", storage_version 'v1.0.0'"}
 _RETRY_SECONDS = 0.05
-_HOLDER = re.compile(r"lock is held in (.*?) \(PID (\d+)\)")
+_HOLDER = re.compile(r"(?:lock is held|File is already open) in\s+(.*?) \(PID (\d+)\)")
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -68,7 +68,7 @@ def attach(
         try:
             connection.execute(statement)
         except duckdb.Error as error:
-            holder = _holder(path, error)
+            holder = _holder(path, mode, error)
         else:
             return
         if time.monotonic() >= deadline:
@@ -91,12 +91,16 @@ def seal_off(connection: Connection, allowed: Path | None = None) -> None:
     )
 
 
-def _holder(path: Path, error: duckdb.Error) -> str:
-    """Who holds the file, if that is what the error is about."""
+def _holder(path: Path, mode: str, error: duckdb.Error) -> str:
+    """Who holds the file. Only DuckDB's words count: the system's are in the user's language."""
     message = str(error)
     if found := _HOLDER.search(message):
         return f"{found[1]} (PID {found[2]})"
-    if "Could not set lock" in message or "used by another process" in message:
+    # Windows does not let a held file be opened at all.
+    is_allowed = path.is_file() and os.access(path, os.R_OK if mode == "read" else os.W_OK)
+    if "Could not set lock" in message or (
+        f'Cannot open file "{path.absolute()}"' in message and is_allowed
+    ):
         return "another program"
     if "Unique file handle conflict" in message:
         raise InputError(

@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
 FORMAT_VERSION = 1
 SQL_FOLDER = Path(__file__).parent.parent / "sql"
+GLOSSARY = "column_meanings"
 
 _FOLDERS = {"schema": "table", "macros": "macro", "views": "view"}
 _TEXT_OR_COMMENT = re.compile(r"('[^']*')|--.*")
@@ -53,9 +54,14 @@ def tables() -> dict[str, Definition]:
     return {name: found for name, found in released().items() if found.kind == "table"}
 
 
+def to_seal() -> dict[str, Definition]:
+    """What an entry of definitions records: the SQL, and the meanings of the views' columns."""
+    return released() | {GLOSSARY: Definition(GLOSSARY, "comments", _glossary_text())}
+
+
 @cache
 def fingerprint() -> str:
-    sources = [*(definition.source for definition in released().values()), _glossary_text()]
+    sources = [definition.source for definition in to_seal().values()]
     return hashlib.sha256("\0".join(sources).encode()).hexdigest()
 
 
@@ -82,16 +88,18 @@ def in_dependency_order(
     return ordered
 
 
+@cache
 def _glossary_text() -> str:
     return "\n".join(file.read_text("utf-8") for file in sorted(SQL_FOLDER.glob("columns/*.toml")))
 
 
-@cache
-def _glossary() -> dict[str, dict[str, str]]:
+@lru_cache(2)
+def _glossary(text: str) -> dict[str, dict[str, str]]:
     import tomllib
 
-    return tomllib.loads(_glossary_text())
+    return tomllib.loads(text)
 
 
-def column_meaning(view: str, column: str) -> str | None:
-    return _glossary().get(view, {}).get(column) or _glossary()["everywhere"].get(column)
+def column_meaning(view: str, column: str, glossary_text: str | None = None) -> str | None:
+    glossary = _glossary(glossary_text or _glossary_text())
+    return glossary.get(view, {}).get(column) or glossary["everywhere"].get(column)

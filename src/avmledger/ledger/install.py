@@ -39,7 +39,7 @@ def install(
         f"drop {'view' if old.kind == 'view' else 'macro'}"
         f"{' table' if ' as table' in old.statement else ''} if exists {quoted(old.name)};"
         for old in outdated
-        if old.kind != "table"
+        if old.kind in ("view", "macro")
     ]
     for definition in definitions.in_dependency_order(released, released):
         name = definition.name
@@ -51,16 +51,22 @@ def install(
             ]
         else:
             statements.append(definition.statement)
-        if definition.kind == "view":
-            statements.append(f"comment on view {name} is {literal(definition.meaning)};")
     connection.execute("use ledger;" + "\n".join(statements))
-    columns = connection.execute(
-        "select table_name, column_name from duckdb_columns() "
-        "where database_name = 'ledger' and not starts_with(table_name, 'stored_')"
-    ).fetchall()
-    comments = [
-        f"comment on column {view}.{quoted(column)} is {literal(meaning)};"
-        for view, column in columns
-        if view in released and (meaning := definitions.column_meaning(view, column))
-    ]
-    connection.execute("\n".join(comments) + "use memory")
+    add_comments(connection, definitions.to_seal())
+    connection.execute("use memory")
+
+
+def add_comments(connection: Connection, sealed: Mapping[str, Definition]) -> None:
+    views = {name: found for name, found in sealed.items() if found.kind == "view"}
+    comments = [f"comment on view {quoted(n)} is {literal(v.meaning)};" for n, v in views.items()]
+    if glossary := sealed.get(definitions.GLOSSARY):
+        columns = connection.execute(
+            "select table_name, column_name from duckdb_columns() where database_name = 'ledger'"
+        ).fetchall()
+        comments += [
+            f"comment on column {quoted(view)}.{quoted(column)} is {literal(meaning)};"
+            for view, column in columns
+            if view in views
+            and (meaning := definitions.column_meaning(view, column, glossary.source))
+        ]
+    connection.execute("\n".join(comments))

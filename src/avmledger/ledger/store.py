@@ -23,6 +23,7 @@ from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.writer import Writer
 from avmledger.listener import Listener
+from avmledger.outputs import draft_of, is_writable
 
 DEFAULT_PATH = "avmledger.duckdb"
 READ_WAIT_SECONDS = 60
@@ -70,6 +71,9 @@ class LedgerFile:
     @contextmanager
     def write(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
         """Waits for as long as it takes, so that finished work is not lost."""
+        if not create:
+            self.require()
+        self.check_recordable()
         is_own_blank = create and not self.exists() and self._create()
         seconds, writer = _wait_seconds(math.inf) if wait else 0, None
         try:
@@ -85,9 +89,12 @@ class LedgerFile:
         """Refuse a ledger that could not take an entry, before any work is spent on one."""
         if not self.path.parent.is_dir():
             raise InputError(f"There is no folder {self.path.parent} to hold the ledger.")
-        if not os.access(self.path if self.exists() else self.path.parent, os.W_OK):
-            raise LedgerError(f"There is no permission to write {self.path}.")
-        if Path(f"{self.path}.wal").exists() and not self.exists():
+        if "?" in str(self.path.resolve()):
+            raise InputError(f"DuckDB cannot write {self.path.resolve()}, as its path has a '?'.")
+        is_there = self.exists()
+        if not is_writable(self.path):
+            raise LedgerError(f"There is no permission to write {self.path}, or files beside it.")
+        if Path(f"{self.path}.wal").exists() and not is_there:
             raise LedgerError(
                 f"{self.path}.wal belongs to a ledger that is no longer here: "
                 "put it with that ledger, or delete it."
@@ -134,8 +141,7 @@ class LedgerFile:
 
     def _create(self) -> bool:
         """Whether this process was the one to make the ledger. It appears whole or not at all."""
-        target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.new")
+        target, draft = self.path.resolve(), draft_of(self.path)
         try:
             with self._explained("create"):
                 make_blank(draft)

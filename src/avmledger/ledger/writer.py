@@ -55,7 +55,7 @@ class Writer(Reader):
         if outdated is not None:
             install(self.connection, *outdated)
         if not self.is_current:
-            sources = [asdict(found) for found in definitions.released().values()]
+            sources = [asdict(found) for found in definitions.to_seal().values()]
             sealed = stamp([Part.of_rows("stored_definitions", sources)])
             head = _write_entry(self.connection, head, "definitions", sealed)
         head = _write_entry(self.connection, head, kind, parts)

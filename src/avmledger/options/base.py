@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Annotated, Any, Self
 
 from avmledger.errors import InputError
-from avmledger.options.kinds import File, Kind
+from avmledger.options.kinds import File, Flag, Kind
 from avmledger.wording import nearest
 
 
@@ -123,3 +123,8 @@ class LedgerOption(Options):
     ledger: Annotated[
         File, Help("PATH", "The ledger. By default, $AVMLEDGER_LEDGER or avmledger.duckdb.")
     ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForceOption(Options):
+    force: Annotated[Flag, Help("", "Replace a file that is not an earlier output.")] = False

@@ -21,6 +21,7 @@ class Kind:
     convert: Callable[[Any], Any]  # Raises TypeError or ValueError.
     is_repeatable: bool = False
     is_path: bool = False  # In a plan, it is relative to the plan.
+    is_output: bool = False
     may_be_name: bool = False  # A bare word, such as `ames`, is not a path.
 
 
@@ -79,6 +80,9 @@ Whole = Annotated[int | None, Kind("a whole number", _whole)]
 Number = Annotated[float | None, Kind("a number", _number)]
 Headings = Annotated[Sequence[str], Kind("names between commas", _headings)]
 File = Annotated[PathLike | None, Kind("the name of one file", os.fsdecode, is_path=True)]
+Output = Annotated[
+    PathLike | None, Kind("the name of one file", os.fsdecode, is_path=True, is_output=True)
+]
 FileOrName = Annotated[
     PathLike | None, Kind("one name or file", os.fsdecode, is_path=True, may_be_name=True)
 ]

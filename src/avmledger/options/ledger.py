@@ -3,8 +3,18 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from avmledger.options.base import Help, Options
-from avmledger.options.kinds import File, Flag, Models, NameOrNumber, Text, Texts, Whole, Wholes
+from avmledger.options.base import ForceOption, Help, Options
+from avmledger.options.kinds import (
+    File,
+    Flag,
+    Models,
+    NameOrNumber,
+    Output,
+    Text,
+    Texts,
+    Whole,
+    Wholes,
+)
 from avmledger.options.run import JobsOption
 
 DECISIONS = ("approve", "conditional", "reject")
@@ -43,9 +53,10 @@ class ExplainOptions(Options):
 
 
 @dataclass(frozen=True)
-class ReportOptions(Options):
+class ReportOptions(ForceOption):
     path: Annotated[
-        File, Help("FILE", "The file to write. By default, report.html.", flags=("-o", "--output"))
+        Output,
+        Help("FILE", "The file to write. By default, report.html.", flags=("-o", "--output")),
     ] = "report.html"
     runs: Annotated[Wholes, Help("RUN", "The runs. By default, the latest.", is_argument=True)] = ()
 

@@ -4,21 +4,21 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from avmledger.errors import InputError
-from avmledger.options.base import Help
+from avmledger.options.base import ForceOption, Help
 from avmledger.options.files import ROLES, ReadingOptions, SalesOptions
-from avmledger.options.kinds import Data, DateOrColumn, File, Flag, Model, Text, Whole
+from avmledger.options.kinds import Data, DateOrColumn, Flag, Model, Output, Text, Whole
 from avmledger.options.ledger import RunNumber
 
 _LONGEST_MAX_AGE_DAYS = 36_500
 
 
 @dataclass(frozen=True)
-class ValueOptions(ReadingOptions):
+class ValueOptions(ReadingOptions, ForceOption):
     data: Annotated[Data, Help("FILE", "The properties to value.", is_argument=True)] = None
     _: KW_ONLY
     run: RunNumber = None
     output: Annotated[
-        File, Help("FILE", "Write the intervals: CSV or Parquet.", flags=("-o", "--output"))
+        Output, Help("FILE", "Write the intervals: CSV or Parquet.", flags=("-o", "--output"))
     ] = None
     recalibrate: Annotated[Flag, Help("", "First renew the threshold from settled sales.")] = False
     model: Annotated[Model, Help("NAME", "The run's model, if it is your own code.")] = None

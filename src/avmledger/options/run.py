@@ -4,16 +4,16 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
 from avmledger.errors import InputError
-from avmledger.options.base import Help, LedgerOption, Options, Panel, declared
+from avmledger.options.base import ForceOption, Help, LedgerOption, Options, Panel, declared
 from avmledger.options.files import FileOptions
 from avmledger.options.kinds import (
     Data,
     DateOrColumn,
-    File,
     FileOrName,
     FileOrTable,
     Flag,
     Models,
+    Output,
     Share,
     Source,
     Text,
@@ -37,7 +37,7 @@ class JobsOption(Options):
 
 
 @dataclass(frozen=True)
-class PlanOptions(JobsOption, FileOptions, LedgerOption):
+class PlanOptions(JobsOption, FileOptions, ForceOption, LedgerOption):
     """What `run` and `compare` share. None of these is among a run's settings."""
 
     data: Annotated[
@@ -45,8 +45,15 @@ class PlanOptions(JobsOption, FileOptions, LedgerOption):
         Help("DATA", "A file of sales, a plan, ames (the default) or sindian.", is_argument=True),
     ] = None
     _: KW_ONLY
-    report: Annotated[File, Help("FILE", "Also write the HTML report.")] = None
+    report: Annotated[Output, Help("FILE", "Also write the HTML report.")] = None
     scheduler: Annotated[Text, Help("ADDRESS", "Fit on this Dask cluster.", MACHINE)] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.target and self.data is None:
+            raise InputError(
+                "--target needs the file of sales, as in `run sales.csv --target price`."
+            )
 
     @property
     def source(self) -> Source:
@@ -156,6 +163,6 @@ class InitOptions(RunOptions):
     """Any option of `run` goes into the plan."""
 
     output: Annotated[
-        File, Help("PLAN", "The plan to write. By default, audit.toml.", flags=("-o", "--output"))
+        Output, Help("PLAN", "The plan to write. By default, audit.toml.", flags=("-o", "--output"))
     ] = "audit.toml"
     force: Annotated[Flag, Help("", "Replace the plan if it exists.")] = False

@@ -3,21 +3,26 @@
 from pathlib import Path
 
 from avmledger.ledger.store import LedgerFile
-from avmledger.options.base import Options, declared
-from avmledger.outputs import check_output
-
-_OUTPUTS = ("report", "output", "path")
+from avmledger.options.base import ForceOption, declared
+from avmledger.outputs import FileType, check_output
 
 
-def check_writable(ledger: LedgerFile, path: Path, options: Options) -> None:
+def check_writable(
+    ledger: LedgerFile, path: Path, file_type: FileType, options: ForceOption
+) -> None:
     """Refuse to write over the ledger, the command's inputs, or a file that was audited."""
     inputs = [
-        getattr(options, name)
+        Path(given)
         for name, option in declared(type(options)).items()
-        if option.kind.is_path and name not in _OUTPUTS
+        if option.kind.is_path and not option.kind.is_output
+        if isinstance(given := getattr(options, name), str)
     ]
-    check_output(path, ledger.path, inputs)
+    hashes = []
     if path.is_file() and ledger.exists():
         with ledger.read() as reader:
             hashes = reader.fetch_arrays("runs/audited_files")["sha256"].tolist()
-        check_output(path, ledger.path, input_hashes=hashes)
+    guarded = {
+        "the ledger": [ledger.path, Path(f"{ledger.path.resolve()}.wal")],
+        "an input": inputs,
+    }
+    check_output(path, file_type, guarded, hashes, options.force)

@@ -5,11 +5,14 @@ back in order, so the rows are the same however the work is spread.
 """
 
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -53,7 +56,9 @@ class Workers:
     ) -> Iterator[Result]:
         from joblib import Parallel, delayed, parallel_config
 
-        with parallel_config("loky", inner_max_num_threads=1):
+        with parallel_config(
+            "loky", inner_max_num_threads=1, initializer=_end_with, initargs=(_parents_pipe()[0],)
+        ):
             parallel = Parallel(min(self.n_jobs, len(jobs)), return_as="generator")
             yield from parallel(delayed(work)(shared, job) for job in jobs)
 
@@ -88,6 +93,26 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
         return
     with _connected(scheduler) as client:
         yield Workers(n_jobs, client)
+
+
+@cache
+def _parents_pipe() -> tuple[Any, Any]:
+    """Only this process holds the writing end, so it closes however the process ends."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def _end_with(parents_pipe: Any) -> None:
+    """In a worker: leave Ctrl-C to the parent, and stop as soon as that is gone."""
+
+    def wait() -> None:
+        with suppress(EOFError, OSError):
+            parents_pipe.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _connected(address: str) -> Any:

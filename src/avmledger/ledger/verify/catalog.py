@@ -1,6 +1,6 @@
-"""Whether the views and macros that other clients run are the ones that were sealed."""
+"""Whether the views, macros and comments that other clients run are the ones that were sealed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +10,8 @@ import duckdb
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, attach, connect, first_line, quoted, seal_off
 from avmledger.ledger.definitions import Definition
-from avmledger.ledger.install import make_blank
+from avmledger.ledger.digest import json_digest
+from avmledger.ledger.install import add_comments, make_blank
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.verify import Problem
 
@@ -28,10 +29,25 @@ _CATALOG = """
     union all
     select 'trigger', schema_name, trigger_name, sql
     from system.main.duckdb_triggers() where database_name = 'ledger'
+    union all
+    select 'comment', schema_name, view_name, comment
+    from system.main.duckdb_views() where database_name = 'ledger' and comment <> ''
+    union all
+    select 'comment', schema_name, table_name, comment
+    from system.main.duckdb_tables() where database_name = 'ledger' and comment <> ''
+    union all
+    select 'column comment', schema_name, table_name || '.' || column_name, comment
+    from system.main.duckdb_columns() where database_name = 'ledger' and comment <> ''
 """
+# Format 1 sealed no column comments. For release 0.1.0's definitions, this is the digest of them.
+_UNSEALED_COMMENTS = {
+    "e9c6a1f41789555404b20acc9d13c60d12c07708b2223ae1b2306b4976bc0ba7": (
+        "23a3e16ac88e1f7bffbea3bd00df0d0e3bb5fa60e107db85d6c5225994b5aa90"
+    )
+}
 
 
-def check_catalog(reader: Reader) -> Iterator[Problem]:
+def check_catalog(reader: Reader, users_tables: Collection[str]) -> Iterator[Problem]:
     rows = reader.rows(
         "select entry_no, name, kind, source from stored_definitions "
         "where entry_no = (select max(entry_no) from stored_definitions)"
@@ -39,10 +55,10 @@ def check_catalog(reader: Reader) -> Iterator[Problem]:
     entry_no = rows[0]["entry_no"] if rows else None
     sealed = {row["name"]: Definition(row["name"], row["kind"], row["source"]) for row in rows}
     if reader.head is None:
-        sealed = definitions.released()
-    if reader.is_current and sealed != definitions.released():
+        sealed = definitions.to_seal()
+    if reader.is_current and sealed != definitions.to_seal():
         yield Problem(entry_no, "stored_definitions", "these are not the definitions it names")
-        sealed = definitions.released()
+        sealed = definitions.to_seal()
     with ThreadPoolExecutor(1) as other_core:
         rebuilding = other_core.submit(_rebuilt, sealed)
         for name, definition in sealed.items():
@@ -51,9 +67,19 @@ def check_catalog(reader: Reader) -> Iterator[Problem]:
         found = _catalog(reader.connection)
     try:
         expected = rebuilding.result()
-    except duckdb.Error as error:
+    except (duckdb.Error, LookupError, TypeError, ValueError, AttributeError) as error:
         yield Problem(entry_no, "stored_definitions", f"they do not run: {first_line(error)}")
         return
+    found = {
+        key: sql
+        for key, sql in found.items()
+        if key[1].split(".")[0] not in users_tables or "comment" not in key[0]
+    }
+    if definitions.GLOSSARY not in sealed:
+        comments = {key[1]: found.pop(key) for key in list(found) if key[0] == "column comment"}
+        digest = _UNSEALED_COMMENTS.get(reader.head_manifest.get("definitions", ""))
+        if digest not in (None, json_digest(comments)):
+            yield Problem(entry_no, "stored_definitions", "a column's comment has been changed")
     for key in sorted(expected.keys() | found.keys()):
         kind, name = key
         if key not in found:
@@ -78,7 +104,7 @@ def _rebuilt(sealed: dict[str, Definition]) -> dict[tuple[str, str], list[str]]:
     """What the sealed definitions come to in an empty file. They are declared, never run."""
     with TemporaryDirectory() as folder, connect() as scratch:
         path = Path(folder, "scratch.duckdb")
-        if sealed == definitions.released():
+        if sealed == definitions.to_seal():
             make_blank(path)
         else:
             _declare(sealed, path)
@@ -97,6 +123,7 @@ def _declare(sealed: dict[str, Definition], path: Path) -> None:
             statements = scratch.extract_statements(_declaration(definition))
             if statements and statements[0].type == duckdb.StatementType.CREATE:
                 scratch.execute(statements[0])
+        add_comments(scratch, sealed)
         scratch.execute("commit")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, first_line, quoted
 from avmledger.ledger.digest import ColumnDigest
 from avmledger.ledger.reader import Reader, Row, parse_manifest
@@ -26,6 +27,12 @@ def sealed_parts(entries: Sequence[Row]) -> list[Sealed]:
         for entry in entries
         for part in parse_manifest(entry["manifest"]).get("parts", [])
     ]
+
+
+def users_tables(reader: Reader, parts: Sequence[Sealed]) -> set[str]:
+    """Tables that someone keeps beside ours. No entry wrote them, and no figure reads them."""
+    ours = {*definitions.released(), *(part["table"] for _, part in parts)}
+    return {name for name in reader.table_names if name.lower() not in ours}
 
 
 def check_rows(
@@ -47,7 +54,9 @@ def check_rows(
 
     # Hashing and fetching both release the interpreter, so tables are checked side by side.
     with ThreadPoolExecutor(2) as pool:
-        names = sorted({*(tables or reader.table_names)} - {"stored_entries"})
+        names = sorted(
+            {*(tables or reader.table_names - users_tables(reader, parts))} - {"stored_entries"}
+        )
         for problems in pool.map(check, names):
             yield from problems
 

@@ -18,6 +18,7 @@ from avmledger.ledger.reader import Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.options.plans import read_toml
 from avmledger.options.run import CompareOptions
+from avmledger.outputs import REPORT
 from avmledger.templating import phrases
 from avmledger.workflows.compare.rows import comparison_tables
 from avmledger.workflows.compare.summary import comparison_summary
@@ -70,7 +71,7 @@ def dry_run(options: CompareOptions) -> Row:
 def compare(options: CompareOptions, ledger: LedgerFile) -> Row:
     """The comparison's summary. One that the ledger already holds is not made again."""
     if options.report:
-        check_writable(ledger, Path(options.report), options)
+        check_writable(ledger, Path(options.report), REPORT, options)
     summary = _compare(options, ledger)
     if options.report:
         from avmledger.report.comparison import write_comparison

@@ -45,7 +45,7 @@ def write_plan(options: InitOptions) -> Draft:
         raise InputError(f"{path} exists: name another plan with -o, or replace it with --force.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
-    draft = _draft(RunOptions.of(options), path)
+    draft = _draft(RunOptions.of(options, force=False), path)
     text = text_environment().get_template("plan.toml.j2").render(draft, toml=_as_toml)
     with replacing(path) as new:
         new.write_text(text, "utf-8")

@@ -7,17 +7,14 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from avmledger.errors import InputError, LedgerError
+from avmledger.errors import LedgerError
 from avmledger.ledger.connection import connect, first_line, literal
-from avmledger.outputs import replacing, write_csv
+from avmledger.outputs import FileType, replacing
+from avmledger.serialise import write_csv
 from avmledger.workflows.run.split_rows import Columns
 
 _PARQUET = (".parquet", ".pq")
-
-
-def check_format(path: Path) -> None:
-    if path.suffix.lower() not in ("", ".csv", ".txt", *_PARQUET):
-        raise InputError(f"-o writes a .csv or a .parquet file, not {path.suffix}.")
+INTERVALS = FileType((".csv", ".txt", *_PARQUET), b"source_row,property_id,valued_on,valuation,")
 
 
 def as_rows(columns: Columns, most: int | None = None) -> Iterator[tuple[Any, ...]]:

@@ -14,7 +14,7 @@ from avmledger.workflows.live import issue
 from avmledger.workflows.live.calibration import Calibration
 from avmledger.workflows.live.model import Appraisal, LiveRun, appraise, load_run
 from avmledger.workflows.live.novelty import outside_training
-from avmledger.workflows.live.output import check_format, write_table
+from avmledger.workflows.live.output import INTERVALS, write_table
 from avmledger.workflows.live.properties import Unsold, read_unsold
 from avmledger.workflows.live.subgroups import Subgroups
 from avmledger.workflows.output import check_writable
@@ -31,8 +31,9 @@ def value(options: ValueOptions, ledger: LedgerFile) -> Valued:
     """With no data, `recalibrate` only renews the thresholds."""
     output = Path(options.output) if options.output else None
     if output is not None:
-        check_format(output)
-        check_writable(ledger, output, options)
+        check_writable(ledger, output, INTERVALS, options)
+    ledger.require()
+    ledger.check_recordable()
     run = load_run(ledger, options.run, options.model)
     unsold = None if options.data is None else read_unsold(options, run)
     appraisal = None if unsold is None else appraise(ledger, run, unsold.properties)

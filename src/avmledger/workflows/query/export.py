@@ -1,6 +1,5 @@
 """`export`: the ledger as Parquet files, with a manifest."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from avmledger.ledger.connection import quoted
 from avmledger.ledger.query import write_parquet
 from avmledger.ledger.reader import Reader, Row, selection
 from avmledger.ledger.store import LedgerFile
-from avmledger.outputs import file_hash, to_json
+from avmledger.outputs import draft_of, file_hash
+from avmledger.serialise import to_json
 from avmledger.version import VERSION
 from avmledger.workflows.verify.verify import check_seals
 
@@ -34,7 +34,7 @@ def export(ledger: LedgerFile, folder: Path) -> Row:
         raise InputError(f"{folder} already holds something: name a new or empty folder.")
     ledger.require()
     target = folder.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.new")
+    draft = draft_of(folder)
     draft.mkdir(parents=True)
     try:
         with ledger.read(allowed=draft) as reader:
@@ -42,7 +42,7 @@ def export(ledger: LedgerFile, folder: Path) -> Row:
                 raise LedgerError(f"The ledger is not as it was sealed ({seals.problems[0]}).")
             names = [n for n, d in definitions.released().items() if d.kind == "view"]
             names = [n for n in names if n not in _LEFT_OUT]
-            names += sorted(reader.table_names - set(definitions.released()))
+            names += sorted(row["table_name"] for row in reader.select(Row, "datasets"))
             files: list[Row] = []
             for name in names:
                 ledger.listener.progress("Exporting", len(files), len(names))

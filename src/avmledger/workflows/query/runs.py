@@ -8,6 +8,7 @@ from avmledger.ledger.reader import Row
 from avmledger.ledger.row_types import Verdict
 from avmledger.ledger.store import LedgerFile
 from avmledger.options.ledger import ReportOptions
+from avmledger.outputs import REPORT
 from avmledger.workflows.output import check_writable
 
 LISTING = "runs/listing"
@@ -38,7 +39,7 @@ def report(options: ReportOptions, ledger: LedgerFile) -> Row:
     from avmledger.report.write import write_report
 
     path = Path(options.path or "")
-    check_writable(ledger, path, options)
+    check_writable(ledger, path, REPORT, options)
     return {"path": path.resolve(), **vars(write_report(ledger, options.runs, path))}
 
 
@@ -46,5 +47,5 @@ def report_comparison(comparison_id: int, options: ReportOptions, ledger: Ledger
     from avmledger.report.comparison import write_comparison
 
     path = Path(options.path or "")
-    check_writable(ledger, path, options)
+    check_writable(ledger, path, REPORT, options)
     write_comparison(ledger, comparison_id, path)

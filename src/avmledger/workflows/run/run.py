@@ -17,6 +17,8 @@ from avmledger.ledger.reader import Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.writer import Writer
 from avmledger.options.run import RunOptions
+from avmledger.outputs import REPORT
+from avmledger.shell import quote
 from avmledger.wording import listed
 from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
 from avmledger.workflows.output import check_writable
@@ -68,14 +70,14 @@ def check_features(sales: Sales, properties: Properties) -> None:
         names, explained = found
         raise InputError(
             f"{listed(repr(name) for name in names)} {'give' if names[1:] else 'gives'} the price "
-            f"away, explaining {explained:.1%} of it: drop it with --ignore {names[0]!r}, or "
+            f"away, explaining {explained:.1%} of it: drop it with --ignore {quote(names[0])}, or "
             "name it with --feature if it is known before the sale."
         )
 
 
 def run(options: RunOptions, ledger: LedgerFile, summarise: bool = False) -> list[Recorded]:
     if options.report:
-        check_writable(ledger, Path(options.report), options)
+        check_writable(ledger, Path(options.report), REPORT, options)
     recorded = _record(options, ledger, summarise)
     if options.report:
         from avmledger.report.write import write_report

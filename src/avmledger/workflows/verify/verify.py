@@ -12,7 +12,7 @@ from avmledger.ledger.verify import Problem
 from avmledger.ledger.verify.arithmetic import check_arithmetic
 from avmledger.ledger.verify.catalog import check_catalog
 from avmledger.ledger.verify.chain import check_chain, check_checkpoint
-from avmledger.ledger.verify.rows import check_rows, sealed_parts
+from avmledger.ledger.verify.rows import check_rows, sealed_parts, users_tables
 from avmledger.options.ledger import VerifyOptions
 from avmledger.templating import phrases
 
@@ -54,7 +54,10 @@ def _check_ledger(ledger: LedgerFile, checkpoints: Sequence[str]) -> Verificatio
         verification = check_seals(reader, checkpoints)
         # With rows missing or mistyped, the later checks may not even run.
         if verification.ok:
-            verification.problems += check_catalog(reader)
+            others = sorted(users_tables(reader, sealed_parts(reader.entries())))
+            verification.problems += check_catalog(reader, others)
+            if others:
+                verification.notes.append(phrases.verify.users_tables(others))
             if reader.head and not reader.is_current:
                 verification.notes.append(phrases.verify.other_release)
         try:

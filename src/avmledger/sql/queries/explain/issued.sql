@@ -1,6 +1,6 @@
 -- A property's issued intervals, with the figures that their bounds were built from.
-select -- noqa: AM04
-    valuations.*,
+select
+    valuations.*, -- noqa: AM04
     issued.group_no,
     calibration.split_no,
     coalesce(issued.base_low, issued.valuation) as base_low,
