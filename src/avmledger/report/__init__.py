@@ -1,1 +1,1 @@
-"""From view rows to sentences, page models and charts."""
+"""What the templates in templates/report need: rows, the ranking of findings, and charts."""

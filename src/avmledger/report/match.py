@@ -9,12 +9,14 @@ from itertools import zip_longest
 from pathlib import Path
 
 from avmledger.errors import InputError
+from avmledger.ledger.reader import Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.ledger.verify.chain import check_checkpoint
-from avmledger.report.audit_page import gather
-from avmledger.report.page import STAMP_NAME, software
+from avmledger.report.comparison import draft_comparison
+from avmledger.report.page import STAMP_NAME, Draft, software
 from avmledger.report.snapshot import Snapshot
+from avmledger.report.write import draft_report
 
 _STAMP = re.compile(rf'<meta name="{STAMP_NAME}" content="([^"]*)">')
 _CHECKPOINT = re.compile(r"\d{1,9}:[0-9a-f]{64}")
@@ -39,7 +41,7 @@ def report_problems(ledger: LedgerFile, path: Path) -> list[Problem]:
     found = path.read_bytes().decode("utf-8-sig", errors="replace")
     stamp = _read_stamp(found, path)
     with ledger.read() as reader:
-        entries = reader.rows("select * from ledger.stored_entries order by entry_no")
+        entries = reader.select(Row, "ledger.stored_entries", "entry_no")
         if strangers := list(check_checkpoint(entries, stamp.checkpoint)):
             detail = f"it was not made from this ledger's history: {strangers[0].detail}"
             return [Problem(strangers[0].entry_no, str(path), detail)]
@@ -47,7 +49,7 @@ def report_problems(ledger: LedgerFile, path: Path) -> list[Problem]:
             expected = _made_again(Snapshot(reader, stamp.checkpoint), stamp)
         except InputError as error:
             return [Problem(None, str(path), f"it cannot be made from its checkpoint: {error}")]
-    details = _differences(_lines(found), _lines(expected))
+    details = _differences(_lines(found), _lines(expected.finished()))
     if details and stamp.software != software():
         details.insert(0, _other_software(stamp.software))
     return [Problem(None, str(path), detail) for detail in details]
@@ -70,12 +72,10 @@ def _read_stamp(page: str, path: Path) -> _Stamp:
     return stamp
 
 
-def _made_again(snapshot: Snapshot, stamp: _Stamp) -> str:
+def _made_again(snapshot: Snapshot, stamp: _Stamp) -> Draft:
     if stamp.kind == "comparison":
-        from avmledger.report.comparison import render_comparison
-
-        return render_comparison(snapshot, stamp.ids[0])
-    return gather(snapshot, [snapshot.run_id(run_id) for run_id in stamp.ids]).render()
+        return draft_comparison(snapshot, stamp.ids[0])
+    return draft_report(snapshot, [snapshot.run_id(run_id) for run_id in stamp.ids])
 
 
 def _lines(page: str) -> list[str]:

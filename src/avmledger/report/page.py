@@ -1,30 +1,56 @@
-"""Filling a template, and stamping the page with what it was made from."""
+"""Filling a page's template, and stamping it with what it was made from."""
 
 import json
+import re
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from avmledger import wording
-from avmledger.report import formats, svg
+from avmledger.outputs import replacing
+from avmledger.report import charts, filters, svg
+from avmledger.report.ranking import FirstScreen
+from avmledger.templating import new_environment
 from avmledger.version import VERSION
 
 STAMP_NAME = "avmledger-page"
-_LONGEST_UNBROKEN = 34
+# Users' text is escaped, so it cannot pass for one.
+_PLACE = re.compile(r"<!--chart (\d+)-->")
 
 
-def render(template: str, kind: str, ids: Sequence[int], checkpoint: str, **context: Any) -> str:
-    """A page whose template extends base.html.
+@dataclass(frozen=True)
+class Draft:
+    """A page but for its charts, which are slow to draw and so wait until the ledger is free."""
 
-    `verify --report` makes the page again from its `kind`, `ids` and `checkpoint`.
-    """
+    html: str
+    drawings: list[tuple[svg.Drawing, int]]
+
+    def finished(self) -> str:
+        return _PLACE.sub(lambda place: svg.svg(*self.drawings[int(place[1])]), self.html)
+
+    def write(self, path: Path) -> None:
+        html = self.finished()
+        with replacing(path) as temporary:
+            temporary.write_bytes(html.encode())
+
+
+def draft(kind: str, ids: Sequence[int], checkpoint: str, **context: Any) -> Draft:
+    """The page `kind`.html. `verify --report` makes it again from `kind`, `ids` and `checkpoint`."""
+    drawings: list[tuple[svg.Drawing, int]] = []
+
+    def place(drawing: svg.Drawing, width: int) -> Markup:
+        drawings.append((drawing, width))
+        return Markup("<!--chart {}-->").format(len(drawings) - 1)
+
     stamp = {"kind": kind, "ids": list(ids), "checkpoint": checkpoint, "software": software()}
-    page = environment().get_template(template)
-    return page.render(context, stamp_name=STAMP_NAME, stamp=json.dumps(stamp), **stamp)
+    page = environment().get_template(f"{kind}.html")
+    html = page.render(context, place=place, stamp=json.dumps(stamp), **stamp)
+    return Draft(html, drawings)
 
 
 def software() -> dict[str, str]:
@@ -35,38 +61,16 @@ def software() -> dict[str, str]:
 
 @cache
 def environment() -> jinja2.Environment:
-    found = jinja2.Environment(
-        loader=jinja2.PackageLoader("avmledger", "templates/report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
+    loader = jinja2.PackageLoader("avmledger", "templates/report")
+    found = new_environment(loader, autoescape=True, extensions=["jinja2.ext.do"])
+    found.filters.update(filters.FILTERS)
+    found.globals.update(
+        charts=charts,
+        column=filters.Column,
+        drawing=partial,
+        first_screen=FirstScreen,
+        stamp_name=STAMP_NAME,
+        WIDE=svg.WIDE,
+        NARROW=svg.NARROW,
     )
-    found.filters.update(
-        amount=wording.amount,
-        counted=wording.counted,
-        listed=wording.listed,
-        percent=wording.percent,
-        promised=wording.promised,
-        thousands=formats.count,
-        moment=formats.moment,
-        prose=_prose,
-        svg=svg.svg,
-    )
-    found.globals.update(WIDE=svg.WIDE, NARROW=svg.NARROW)
     return found
-
-
-def _prose(text: str) -> Markup:
-    """Text with `commands` set as code."""
-    pieces = text.split("`")
-    if len(pieces) % 2 == 0:
-        return escape(text)
-    return Markup().join(_code(piece) if i % 2 else piece for i, piece in enumerate(pieces))
-
-
-def _code(text: str) -> Markup:
-    """An option must not wrap at its dashes, but a hash has to wrap on a phone."""
-    style = "whole" if len(text) <= _LONGEST_UNBROKEN else "hash"
-    return Markup('<code class="{}">{}</code>').format(style, text)

@@ -2,13 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 
 from avmledger.errors import LedgerError
 from avmledger.ledger import definitions
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.queries import Name, query_text
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify.chain import check_chain
 from avmledger.ledger.verify.rows import check_rows, sealed_parts
+
+
+@dataclass(frozen=True)
+class Query:
+    """Rows, and the SQL that is printed for them."""
+
+    sql: str
+    rows: list[Row]
 
 
 class Snapshot(Reader):
@@ -18,17 +29,25 @@ class Snapshot(Reader):
         """`reader` must not have defined a view yet."""
         self._checkpoint = checkpoint
         self._last_entry_no = int(checkpoint.partition(":")[0])
+        self._asked: dict[str, Query] = {}
         super().__init__(reader.connection, reader.path)
 
     @property
     def checkpoint(self) -> str:
         return self._checkpoint
 
+    def ask(self, name: str, /, **parameters: object) -> Query:
+        """Run a file of sql/queries/report, once, just as it is printed. It needs a total order."""
+        sql = query_text(f"report/{name}", **parameters)
+        if sql not in self._asked:
+            rows = [{key: _steady(value) for key, value in row.items()} for row in self.rows(sql)]
+            self._asked[sql] = Query(sql, rows)
+        return self._asked[sql]
+
     def keep(self, view: str, run_ids: Sequence[int]) -> None:
         """Work out a costly view once for these runs, for the many queries that will read it."""
-        runs = ", ".join(map(str, run_ids))
-        self.execute(f"create table kept_{view} as select * from {view} where run_id in ({runs})")
-        self.connection.execute(f"create or replace view {view} as select * from kept_{view}")
+        names = {"view": Name(view), "kept": Name(f"kept_{view}")}
+        self.execute(query_text("report/snapshot/keep", run_ids=run_ids, **names))
 
     def _alias(self, table: str) -> str:
         whole = super()._alias(table)
@@ -41,7 +60,7 @@ class Snapshot(Reader):
 def sealed_snapshot(ledger: LedgerFile) -> Iterator[Snapshot]:
     """The ledger as it stands, provided that its rows are the ones that were sealed."""
     with ledger.read() as reader:
-        entries = reader.rows("select * from ledger.stored_entries order by entry_no")
+        entries = reader.select(Row, "ledger.stored_entries", "entry_no")
         problems = list(check_chain(entries)) or list(check_rows(reader, sealed_parts(entries)))
         if problems:
             raise LedgerError(
@@ -49,3 +68,8 @@ def sealed_snapshot(ledger: LedgerFile) -> Iterator[Snapshot]:
                 "is written: run `avmledger verify` for the details."
             )
         yield Snapshot(reader, reader.checkpoint)
+
+
+def _steady(value: Any) -> Any:
+    """The last bits of a sum depend on the order of its terms, and must not reach the page."""
+    return float(f"{value:.12g}") if isinstance(value, float) else value

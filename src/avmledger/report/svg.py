@@ -1,11 +1,10 @@
 """Altair charts as small, static SVG that is the same on every machine."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
-from markupsafe import Markup
-
-from avmledger.report.blocks import Drawing
+Drawing = Callable[..., Any]  # Makes an Altair chart, given its `width` in pixels.
 
 WIDE = 860
 NARROW = 340
@@ -55,15 +54,15 @@ def framed(chart: Any, width: int, height: int, left: int = 62, bottom: int = 44
     )
 
 
-def svg(drawing: Drawing, width: int) -> Markup:
+def svg(drawing: Drawing, width: int) -> str:
     import vl_convert
     from altair.utils.schemapi import debug_mode
 
     with debug_mode(False):  # Checking against Vega-Lite's schema takes longer than drawing.
-        spec = drawing(width).to_dict(validate=False)
+        spec = drawing(width=width).to_dict(validate=False)
     drawn = vl_convert.vegalite_to_svg({**spec, "config": _CONFIG}, allowed_base_urls=[])
     # Vega escapes text, and only the tags around it are rewritten.
-    return Markup(_TAG.sub(_trimmed, _UNUSED_PATH.sub("", drawn)))
+    return _TAG.sub(_trimmed, _UNUSED_PATH.sub("", drawn))
 
 
 def _trimmed(tag: re.Match[str]) -> str:

@@ -1,13 +1,17 @@
-"""Writing a report to its file."""
+"""The report on one run or several."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from avmledger.ledger.store import LedgerFile
-from avmledger.outputs import replacing
-from avmledger.report.audit_page import gather
-from avmledger.report.snapshot import sealed_snapshot
+from avmledger.report.page import Draft, draft
+from avmledger.report.reported_run import ReportedRun
+from avmledger.report.snapshot import Snapshot, sealed_snapshot
+
+# These keep the page under 2 MB.
+_MOST_IN_FULL = 3
+_MOST_SUMMARISED = 50
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,19 @@ def write_report(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Writ
     """Report on the runs, or on the latest if none is named."""
     with sealed_snapshot(ledger) as snapshot:
         known = [snapshot.run_id(wanted) for wanted in dict.fromkeys(run_ids)]
-        page = gather(snapshot, known or [snapshot.run_id()])
-    write_page(page.render(), path)
-    return Written(page.run_ids, page.checkpoint)
+        known = known or [snapshot.run_id()]
+        page = draft_report(snapshot, known)
+    page.write(path)
+    return Written(known, snapshot.checkpoint)
 
 
-def write_page(html: str, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(html.encode())
+def draft_report(snapshot: Snapshot, run_ids: Sequence[int]) -> Draft:
+    for view in ("sale_results", "coverage_tests", "findings", "regime_summary"):
+        snapshot.keep(view, run_ids)
+    snapshot.keep("split_bands", run_ids[:_MOST_IN_FULL])
+    runs = [ReportedRun(snapshot, run_id) for run_id in run_ids]
+    summarised = runs[:_MOST_SUMMARISED]
+    if any(run.has_joined_groups for run in summarised):
+        snapshot.keep("fair_lending", run_ids)
+    context = {"runs": runs, "summarised": summarised, "n_in_full": _MOST_IN_FULL}
+    return draft("audit", run_ids, snapshot.checkpoint, ask=snapshot.ask, **context)

@@ -1,13 +1,14 @@
 """Pieces that the charts share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from textwrap import wrap
 from typing import Any
 
 import altair as alt
 
-from avmledger.ledger.reader import Row
 from avmledger.report.svg import BLUE, INK, VERDICT_COLOURS, VERDICT_SHAPES, framed
+
+Row = Mapping[str, Any]
 
 # Told apart by shape too, for greyscale print. key.css has the same, as series0 and so on.
 SERIES = (
@@ -29,8 +30,8 @@ def chart_of(rows: Iterable[Row], fields: str) -> Any:
     return alt.Chart({"values": values})
 
 
-def numbered(rows: Iterable[Row]) -> list[Row]:
-    return [{**row, "position": position} for position, row in enumerate(rows, 1)]
+def labelled(rows: Iterable[Row], labels: Iterable[str]) -> list[Row]:
+    return [{**row, "label": label} for row, label in zip(rows, labels, strict=True)]
 
 
 def scale_over(values: Iterable[float], is_share: bool = False) -> Any:

@@ -1,0 +1,103 @@
+"""The first screen: each topic's template has its say, and what matters most comes first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cache
+from pathlib import PurePosixPath
+
+from avmledger.report.reported_run import ReportedRun
+from avmledger.templating import text_environment, topics
+
+_N_POINTS = 3
+# Between equal weights, these topics come first, in this order. A new one need not be listed.
+_TIE_ORDER = ("bounds", "width", "timing", "live", "fairness", "coverage", "ratio")
+
+Body = Callable[[], str]  # What a template writes between `call` and `endcall`.
+
+
+class Weight(IntEnum):
+    """What a committee needs to hear first. Any failure still comes before any other verdict."""
+
+    VOID = auto()  # The other figures mean little, or are out of date.
+    WHOLE = auto()
+    WEAKEST_SPOT = auto()
+    EQUITY = auto()
+    WEAK_SPOT = auto()
+    LEVEL = auto()
+    BOUNDS = auto()
+    MISSING_RANGES = auto()
+    SEGMENT = auto()
+    UNIFORMITY = auto()
+    RATIO_GROUPS = auto()
+    CONTEXT = auto()
+
+
+@dataclass(frozen=True)
+class Point:
+    weight: Weight
+    verdict: str
+    heading: str
+    detail: str
+    step: str  # What to do, if this is the worst failure.
+
+
+class FirstScreen:
+    """Each topic's macro `first_screen(run, screen)` calls point, ruling, fault and caution.
+
+    They name a Weight in lower case, and return no text.
+    """
+
+    def __init__(self, run: ReportedRun) -> None:
+        self._run = run
+        self._points: list[Point] = []
+        self._rulings: dict[Weight, str] = {}
+        self.faults: list[str] = []
+        self.cautions: list[tuple[str, str]] = []
+        for topic in topic_names():
+            topics[topic].first_screen(run, self)
+
+    def point(
+        self, weight: str, verdict: str, heading: str, step: str = "", *, caller: Body
+    ) -> str:
+        heading, detail, step = map(_one_line, (heading, caller(), step))
+        self._points.append(Point(Weight[weight.upper()], verdict, heading, detail, step))
+        return ""
+
+    def ruling(self, weight: str, *, caller: Body) -> str:
+        """A headline for a run that fails. The weightiest is shown."""
+        self._rulings.setdefault(Weight[weight.upper()], _one_line(caller()))
+        return ""
+
+    def fault(self, clause: str) -> str:
+        """A lesser reason to fail. The headline lists these if no topic gives a ruling."""
+        self.faults.append(clause)
+        return ""
+
+    def caution(self, heading: str, *, caller: Body) -> str:
+        self.cautions.append((heading, _one_line(caller())))
+        return ""
+
+    @property
+    def leading_ruling(self) -> str | None:
+        return self._rulings[min(self._rulings)] if self._rulings else None
+
+    @property
+    def leading_points(self) -> list[Point]:
+        points = sorted(self._points, key=lambda point: (point.verdict != "fails", point.weight))
+        if self._run.is_valuation_alone and points and points[0].weight == Weight.CONTEXT:
+            # Only the audit's own intervals fail. That is told, but the ratio study leads.
+            theirs = [point for point in points if point.weight != Weight.CONTEXT]
+            return [*theirs[: _N_POINTS - 1], points[0]]
+        return points[:_N_POINTS]
+
+
+@cache
+def topic_names() -> list[str]:
+    paths = map(PurePosixPath, text_environment().list_templates())
+    found = [path.stem for path in paths if path.match("topics/*.j2")]
+    return list(dict.fromkeys([*_TIE_ORDER, *found]))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,98 @@
+"""One run, with what several parts of its report need to know."""
+
+import re
+from functools import cached_property
+from typing import Any, TypedDict
+
+from avmledger.ledger.overview import REGIME_ORDER, run_overview
+from avmledger.ledger.queries import Name
+from avmledger.ledger.reader import Row
+from avmledger.report.snapshot import Query, Snapshot
+from avmledger.templating import phrases
+from avmledger.wording import promised
+
+_AS_GIVEN = ("supplied", "unadjusted")
+_COORDINATE_WORDS = ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
+
+
+class Regime(TypedDict):
+    regime: str
+    n_splits: int
+    first_split_no: int
+
+
+class ReportedRun:
+    """A template also reads the keys of `run_overview` from it, such as `run.dataset`."""
+
+    def __init__(self, snapshot: Snapshot, run_id: int) -> None:
+        self._snapshot = snapshot
+        self._overview = run_overview(snapshot, run_id)
+        self._regime_names: dict[str, str] = {}
+        self.run_id = run_id
+        self.level: float = self["level"]
+        self.settings: Row = self["settings"]
+        self.promise = promised(self.level)
+        self.homes: str = phrases.runs.homes(self)
+        self.is_supplied: bool = self["model"] == "supplied"
+        self.has_ranges = bool(self.settings["lower"] or self.settings["fsd"])
+        self.is_valuation_alone = self.is_supplied and not self.has_ranges
+
+        tested = snapshot.fetch(Regime, "report/run/regimes", run_id=run_id)
+        tested.sort(key=lambda row: REGIME_ORDER.index(row["regime"]))
+        self.regimes = {row["regime"]: row for row in tested}
+        # Those with the audit's own intervals, which may be around someone else's valuations.
+        self.calibrated_regimes = [name for name in self.regimes if name not in _AS_GIVEN]
+        self.recalibrated_regimes = self.calibrated_regimes if self.is_supplied else []
+        self.interval_regimes = list(self.regimes) if self.has_ranges else self.calibrated_regimes
+        # The one that the charts show: the claimed ranges if there are any, or the fullest.
+        self.lead_regime = next(iter(self.interval_regimes or self.regimes))
+        self.valuation_regime = "supplied" if self.is_supplied else self.lead_regime
+
+    def __getitem__(self, key: str) -> Any:
+        return self._overview[key]
+
+    def ask(self, name: str, /, **parameters: object) -> Query:
+        """A query about this run. `$regime` is the lead regime, unless another is given."""
+        own = {"run_id": self.run_id, "level": self.level, "regime": self.lead_regime}
+        return self._snapshot.ask(name, **(own | parameters))
+
+    @cached_property
+    def findings(self) -> Query:
+        return self.ask("run/findings")
+
+    def found(self, **wanted: object) -> list[Row]:
+        """The findings that have these values."""
+        return [row for row in self.findings.rows if wanted.items() <= row.items()]
+
+    def binding_failures(self, **wanted: object) -> list[Row]:
+        return self.found(verdict="fails", is_binding=True, **wanted)
+
+    @cached_property
+    def has_joined_groups(self) -> bool:
+        return bool(self.found(kind="joined"))
+
+    @property
+    def level_regimes(self) -> list[str]:
+        """The regimes whose intervals can be made again at other levels."""
+        stated = ["supplied"] if self.settings["fsd"] else []
+        return stated + ([] if self["method"] == "cv-plus" else self.calibrated_regimes)
+
+    def regime_name(self, regime: str) -> str:
+        """Kept, because a table can ask a thousand times."""
+        if regime not in self._regime_names:
+            self._regime_names[regime] = phrases.runs.regime(self, regime)
+        return self._regime_names[regime]
+
+    @cached_property
+    def coordinates(self) -> dict[str, Name]:
+        """The table of sales and its latitude and longitude, going by their names, or nothing."""
+        table = self["dataset"]["table_name"]
+        types = self._snapshot.stored_column_types(table)
+        numbers = [name for name, kind in types.items() if kind in ("double", "bigint", "integer")]
+        north, east = (
+            next((name for name in numbers if words & {*re.findall("[a-z]+", name.lower())}), None)
+            for words in _COORDINATE_WORDS
+        )
+        if not north or not east or north == east:
+            return {}
+        return {"sales": Name(table), "latitude": Name(north), "longitude": Name(east)}

@@ -1,1 +1,0 @@
-"""The sections of a run's report. Each figure is one query, printed beneath it."""

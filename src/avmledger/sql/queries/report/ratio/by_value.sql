@@ -1,0 +1,29 @@
+-- The ratios in up to 20 equal bins of value, with at least 15 sales in each. Value is midway
+-- between price and rescaled valuation: either alone would tilt the line.
+with ratios as (
+    select
+        sale_no,
+        valuation / price as ratio,
+        (price + valuation / median(valuation / price) over ()) / 2 as value,
+        least(20, count(*) over () // 15) as n_bins
+    from tested_sales
+    where run_id = $run_id and split_no = $split_no and valuation > 0
+),
+
+binned as (
+    select
+        *,
+        ntile(n_bins) over (order by value, sale_no) as bin
+    from ratios
+    where n_bins >= 2
+)
+
+select
+    count(*) as n_sales,
+    median(value) as value,
+    median(ratio) as median_ratio,
+    quantile_cont(ratio, 0.25) as lower_quartile,
+    quantile_cont(ratio, 0.75) as upper_quartile
+from binned
+group by bin
+order by bin;

@@ -1,0 +1,11 @@
+-- The ratio study's settings, and the split that it judges.
+select
+    profile,
+    confidence,
+    group_tolerance,
+    min_sales,
+    split_no,
+    regime,
+    n_not_positive
+from ratio_profiles
+where run_id = $run_id;
