@@ -3,16 +3,33 @@
 import math
 import re
 import shlex
+from datetime import date, datetime
 
 import duckdb
 import pytest
 from pandas.testing import assert_frame_equal
 
-from avmledger.report.sentences import REGIME_NAMES, STATISTIC_NAMES
-
 NUMBER = re.compile(r"[-+]?\d[\d,]*(?:\.(\d+))?(%?)")
-# These choose a cell's wording or format, and are not themselves shown.
-UNSHOWN = {"kind", "dimension", "reference", "statistic", "is_current", "recorded_at"}
+# These names are written out, so that a wrong one in a template cannot agree with itself.
+REGIMES = {
+    "supplied": "as supplied",
+    "unadjusted": "before time adjustment",
+    "random": "((re)?calibrated, )?random splits",
+    "date": "((re)?calibrated, )?latest sales",
+}
+STATISTICS = {
+    "median_ratio": "Median ratio (level)",
+    "mean_ratio": "Mean ratio",
+    "weighted_mean_ratio": "Weighted mean ratio",
+    "cod": "COD (uniformity)",
+    **{name: f"{name.upper()} (equity)" for name in ("prd", "prb", "mki", "vei")},
+    "near_median": "Within 2% of the median",
+    "negative_bounds": "Starts below zero",
+    "unbounded": "Unbounded",
+    "too_wide": "Too wide to be useful",
+    "unusable_ranges": "Missing or crossed",
+}
+TIMING_WORDS = {"valued_after_sale": "blind|after their sale", "months_apart": "movement|months"}
 
 
 def rows_of(client, sql):
@@ -21,9 +38,11 @@ def rows_of(client, sql):
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
-def shows_numbers(cell, values, is_in_points):
+def shows_numbers(cell, values, is_in_points=False):
     """Whether the cell holds just these numbers, each to its last printed digit."""
-    if any(math.isinf(value) for value in values):
+    if None in values:
+        return cell == "–"
+    if math.isinf(values[-1]):
         return cell == "unbounded"
     if cell == "<0.001":
         return values[0] < 0.001
@@ -38,22 +57,47 @@ def shows_numbers(cell, values, is_in_points):
     return True
 
 
+def group_name(kind, dimension, subgroup):
+    dimension = {"value_band": "value band", "stated_fsd": "stated FSD"}.get(kind, dimension)
+    return {"all": "all sales", "segment": subgroup}.get(kind, f"{dimension} {subgroup}")
+
+
 def shows(cell, row, fields):
-    if fields == ["statistic"]:
-        return STATISTIC_NAMES.get(row["statistic"], "").lower() in cell.lower()
-    values = {name: row[name] for name in fields if name not in UNSHOWN and row[name] is not None}
-    if fields == ["regime"]:
-        return cell.endswith(REGIME_NAMES[row["regime"]])
-    if fields == ["covered"]:
-        return cell == ("yes" if row["covered"] else "no")
-    if fields == ["run_id"]:
-        return cell.partition(":")[0] == str(row["run_id"])
-    if fields == ["property_id", "split_no"]:
-        return {row["property_id"], str(row["split_no"])} <= set(shlex.split(cell))
-    if all(isinstance(value, int | float) for value in values.values()):
-        is_in_points = "gap" in row and fields in (["gap"], ["ci_low", "ci_high"])
-        return shows_numbers(cell, [*values.values()], is_in_points) or fields == ["recorded_at"]
-    return all(str(value).lower() in cell.lower() for value in values.values())
+    values = [row[name] for name in fields]
+    match fields:
+        case ["statistic"] | ["topic", "statistic"]:
+            return cell == STATISTICS[row["statistic"]]
+        case ["statistic", "estimate"]:
+            is_named = re.search(TIMING_WORDS[row["statistic"]], cell)
+            is_measured = (
+                "lack dates" in cell if values[1] is None else shows_numbers(cell, values[1:])
+            )
+            return bool(is_named and is_measured)
+        case ["statistic", *_]:
+            return shows_numbers(cell, values[1:])
+        case ["regime"]:
+            return bool(re.fullmatch(REGIMES[row["regime"]], cell))
+        case ["kind", "dimension", "subgroup"]:
+            return cell == group_name(*values)
+        case ["dimension", "subgroup", "reference"]:
+            return cell == "{} {}".format(*values) + " (reference)" * (values[1] == values[2])
+        case ["calibration_no", "is_current"]:
+            return cell == f"{values[0]} ({'current' if values[1] else 'replaced'})"
+        case ["covered"]:
+            return cell == ("yes" if row["covered"] else "no")
+        case ["recorded_at"]:
+            return cell == f"{row['recorded_at']:%Y-%m-%d %H:%M} UTC"
+        case ["run_id"]:
+            return cell.partition(":")[0] == str(row["run_id"])
+        case ["property_id", "split_no"]:
+            words = shlex.split(cell)
+            return values[0] in words and words[words.index("--split") + 1] == str(values[1])
+        case ["outcome"]:
+            return cell == row["outcome"].capitalize()
+        case [_] if isinstance(values[0], str | date):
+            return cell == str(values[0])
+    is_in_points = "gap" in row and fields in (["gap"], ["ci_low", "ci_high"])
+    return shows_numbers(cell, values, is_in_points)
 
 
 @pytest.mark.parametrize("name", ["fitted", "vendor", "roll", "tiny", "several"])
@@ -72,10 +116,48 @@ def test_each_printed_query_gives_the_printed_figures(name, request):
                     assert shows(cell, row, fields), (figure.title, cell, fields, row)
 
 
-def test_the_comparison_of_cells_notices_a_wrong_digit():
-    assert shows("59.7%", {"coverage": 0.5968}, ["coverage"])
-    assert not shows("59.6%", {"coverage": 0.5968}, ["coverage"])
-    assert not shows("–", {"coverage": 0.5968}, ["coverage"])
+@pytest.mark.parametrize(
+    ("row", "right", "wrong"),
+    [
+        ({"coverage": 0.5968}, "59.7%", ["59.6%", "–", "59.7% to 60.0%", "unbounded"]),
+        ({"coverage": None}, "–", ["", "none", "0.0%"]),
+        ({"gap": -0.052}, "-5.2", ["+5.2", "-0.1"]),
+        ({"holm_p_value": 0.02}, "0.020", ["<0.001"]),
+        ({"lower_bound": -math.inf, "upper_bound": math.inf}, "unbounded", ["0 to 9"]),
+        ({"statistic": "mean_ratio"}, "Mean ratio", ["Weighted mean ratio", ""]),
+        ({"topic": "width", "statistic": "too_wide"}, "Too wide to be useful", ["Unbounded", ""]),
+        ({"statistic": "cod", "value": 12.34}, "12.3", ["12.4", "–"]),
+        (
+            {"statistic": "months_apart", "estimate": 11.2},
+            "A tenth lie 11 months from their valuation",
+            ["A tenth lie 12 months from their valuation", "11 are dated after their sale"],
+        ),
+        (
+            {"statistic": "valued_after_sale", "estimate": None},
+            "Not shown to be blind: sales lack dates",
+            ["Market movement not checked: sales lack dates", "0% are dated after their sale"],
+        ),
+        ({"regime": "date"}, "latest sales", ["random splits", "not the latest sales"]),
+        ({"kind": "column", "dimension": "zone", "subgroup": "1"}, "zone 1", ["zone 10", "town 1"]),
+        ({"kind": "all", "dimension": "all", "subgroup": "all"}, "all sales", ["small sales"]),
+        ({"dimension": "age", "subgroup": "a", "reference": "a"}, "age a (reference)", ["age a"]),
+        ({"calibration_no": 1, "is_current": False}, "1 (replaced)", ["1 (current)"]),
+        ({"covered": False}, "no", ["yes"]),
+        ({"recorded_at": datetime(2024, 5, 6, 7, 8)}, "2024-05-06 07:08 UTC", ["2024-05-06"]),
+        ({"run_id": 1}, "1: ols", ["11: ols"]),
+        (
+            {"property_id": "7", "split_no": 1},
+            "explain 7 --run 1 --split 1",
+            ["explain 7 --run 1 --split 2", "explain 77 --run 1 --split 1"],
+        ),
+        ({"outcome": "scored"}, "Scored", ["Not scored"]),
+        ({"decision": "approve"}, "approve", ["disapprove"]),
+        ({"alarm_on": date(2024, 5, 6)}, "2024-05-06", ["2024-05-07"]),
+    ],
+)
+def test_the_comparison_of_cells_notices_each_kind_of_wrong_cell(row, right, wrong):
+    assert shows(right, row, list(row))
+    assert [cell for cell in wrong if shows(cell, row, list(row))] == []
 
 
 def test_the_first_screen_counts_the_findings_of_its_query(fitted):

@@ -40,7 +40,7 @@ class Draft:
 
 
 def draft(kind: str, ids: Sequence[int], checkpoint: str, **context: Any) -> Draft:
-    """The page `kind`.html. `verify --report` makes it again from `kind`, `ids` and `checkpoint`."""
+    """The page `kind`.html. `verify --report` makes it again from the first three arguments."""
     drawings: list[tuple[svg.Drawing, int]] = []
 
     def place(drawing: svg.Drawing, width: int) -> Markup:
@@ -62,7 +62,8 @@ def software() -> dict[str, str]:
 @cache
 def environment() -> jinja2.Environment:
     loader = jinja2.PackageLoader("avmledger", "templates/report")
-    found = new_environment(loader, autoescape=True, extensions=["jinja2.ext.do"])
+    # A page is compiled to be filled once, so folding its constants costs more than it saves.
+    found = new_environment(loader, autoescape=True, optimized=False, extensions=["jinja2.ext.do"])
     found.filters.update(filters.FILTERS)
     found.globals.update(
         charts=charts,

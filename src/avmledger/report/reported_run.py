@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Any, TypedDict
 
-from avmledger.ledger.overview import REGIME_ORDER, run_overview
+from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.queries import Name
 from avmledger.ledger.reader import Row
 from avmledger.report.snapshot import Query, Snapshot
@@ -37,8 +37,7 @@ class ReportedRun:
         self.has_ranges = bool(self.settings["lower"] or self.settings["fsd"])
         self.is_valuation_alone = self.is_supplied and not self.has_ranges
 
-        tested = snapshot.fetch(Regime, "report/run/regimes", run_id=run_id)
-        tested.sort(key=lambda row: REGIME_ORDER.index(row["regime"]))
+        tested = in_regime_order(snapshot.fetch(Regime, "report/run/regimes", run_id=run_id))
         self.regimes = {row["regime"]: row for row in tested}
         # Those with the audit's own intervals, which may be around someone else's valuations.
         self.calibrated_regimes = [name for name in self.regimes if name not in _AS_GIVEN]

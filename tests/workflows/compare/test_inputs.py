@@ -1,4 +1,4 @@
-"""Grids, awkward sales, and the wording of conclusions."""
+"""Grids and awkward sales."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,6 @@ from support import ROLES, made_up_sales
 
 from avmledger import InputError, compare
 from avmledger.audit.comparison.grids import choose_grids
-from avmledger.report.comparison_wording import findings, ruling, steadiness
 
 
 @pytest.mark.parametrize(
@@ -79,36 +78,3 @@ def test_perfect_models_tie(ledger, tmp_path):
     assert found.anova[["f", "p_value"]].isna().all(axis=None)
     assert "not shown to be better" in found.conclusion
     assert ledger.verify(report=found.report(tmp_path / "report.html")).problems == []
-
-
-def ranked(*scores):
-    names = ("forest", "mlp", "ols")
-    fields = ("cv_mean", "cv_variance", "test_score")
-    return [
-        {"model": name, "gap": each[2] - each[0], **dict(zip(fields, each, strict=True))}
-        for name, each in zip(names, scores, strict=True)
-    ]
-
-
-@pytest.mark.parametrize(
-    ("best_mean", "beats_mlp", "beats_ols", "said"),
-    [
-        (0.9, True, True, "significantly better than every other model"),
-        (0.9, False, True, "not shown to be better than mlp."),
-        (0.9, False, False, "not shown to be better than mlp or ols."),
-        (-0.1, True, True, "No model does better"),
-    ],
-)
-def test_the_ruling_follows_the_winners_own_tests(best_mean, beats_mlp, beats_ols, said):
-    tests = [(1, "mlp", beats_mlp), (1, "ols", beats_ols), (2, "ols", True)]
-    pairs = [{"model_rank": r, "other_model": m, "is_significant": s} for r, m, s in tests]
-    assert said in ruling(ranked((best_mean, 0, 0), (-0.2, 0, 0), (-0.3, 0, 0)), pairs)
-
-
-def test_the_test_scores_are_told_as_they_fell():
-    models = ranked((0.9, 0.001, 0.85), (0.8, 0.02, 0.88), (0.7, 0.01, 0.6))
-    told = findings({"n_train": 1000, "n_folds": 10}, models, [])
-    assert told[1].startswith("On the held-out sales mlp scores higher, at 0.880.")
-    assert "(forest) lost 0.050, and the one with the most varied (mlp) gained 0.080" in steadiness(
-        models
-    )

@@ -61,9 +61,10 @@ def by_split(rows: Sequence[Split], level: float, x_title: str, y_title: str, wi
         for row in rows
     ]
     base = marks.chart_of(placed, "split_no start end coverage band_low band_high verdict")
+    span = [rows[0]["split_no"] - 0.5, rows[-1]["split_no"] + 0.5]
     x = alt.X(
         "start:Q",
-        scale=alt.Scale(domain=[placed[0]["start"], placed[-1]["end"]], nice=False, zero=False),
+        scale=alt.Scale(domain=span, nice=False, zero=False),
         axis=alt.Axis(title=x_title, format="d", tickCount=min(len(rows), 8), grid=False),
     )
     ends = [row[name] for row in rows for name in ("coverage", "band_low", "band_high")]

@@ -19,6 +19,8 @@ SERIES = (
     (INK, "triangle-down"),
 )
 SHARE_FORMAT = ".1~%"
+# Given the plain dict of alt.datum or alt.value, Altair searches its whole schema for the class.
+_DATUMS: dict[str, Any] = {"x": alt.XDatum, "y": alt.YDatum, "x2": alt.X2Datum, "y2": alt.Y2Datum}
 _LETTER_WIDTH = 6.3
 _LINE_HEIGHT = 13
 _MOST_LABEL_LINES = 4
@@ -63,7 +65,7 @@ def verdict_points(chart: Any, size: int = 70) -> Any:
 def guide(**position: Any) -> Any:
     """The dashed line of what was promised or is ideal."""
     line = chart_of([{}], "").mark_rule(color=INK, strokeDash=[5, 4])
-    return line.encode(**{channel: alt.datum(at) for channel, at in position.items()})
+    return line.encode(*(_DATUMS[channel](at) for channel, at in position.items()))
 
 
 def series_lines(series: Sequence[Sequence[Row]], fields: str, x: Any, y: Any) -> list[Any]:
@@ -94,11 +96,12 @@ def labelled_bars(rows: Sequence[Row], target: float, x: Any, width: int) -> Any
     names = base.mark_text(
         align="right", baseline="middle", lineBreak="\n", lineHeight=_LINE_HEIGHT
     )
+    left = alt.XValue(-10)  # type: ignore[no-untyped-call]
     chart = alt.layer(
         guide(x=target),
         base.mark_rule(strokeWidth=2).encode(x=x, x2="ci_high:Q", y=middle, color=by_verdict()),
         verdict_points(base).encode(x="estimate:Q", y=middle),
-        names.encode(x=alt.value(-10), y=alt.Y("first_line:Q", scale=None), text="label:N"),
+        names.encode(x=left, y=alt.Y("first_line:Q", scale=None), text="label:N"),
     )
     longest = max((len(line) for lines in labels for line in lines), default=0)
     return framed(chart, width, height, left=int(longest * _LETTER_WIDTH) + 22)
