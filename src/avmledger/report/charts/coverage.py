@@ -36,8 +36,8 @@ def along(
     y = _coverage(alt.Y, "ci_low", [level, 1, *(row["ci_low"] for row in rows)], y_title)
     chart = alt.layer(
         marks.guide(y=level),
-        base.mark_rule(strokeWidth=2).encode(y=y, y2="ci_high:Q", color=marks.by_verdict()),
-        marks.verdict_points(base).encode(y="coverage:Q"),
+        base.mark_rule(strokeWidth=2).encode(y=y, y2=alt.Y2("ci_high:Q"), color=marks.by_verdict()),
+        marks.verdict_points(base).encode(y=alt.Y("coverage:Q")),
     )
     return framed(chart, width, 210)
 
@@ -70,9 +70,11 @@ def by_split(rows: Sequence[Split], level: float, x_title: str, y_title: str, wi
     ends = [row[name] for row in rows for name in ("coverage", "band_low", "band_high")]
     y = _coverage(alt.Y, "band_low", [level, *ends], y_title)
     chart = alt.layer(
-        base.mark_rect(color=PALE, stroke=PALE).encode(x=x, x2="end:Q", y=y, y2="band_high:Q"),
+        base.mark_rect(color=PALE, stroke=PALE).encode(
+            x=x, x2=alt.X2("end:Q"), y=y, y2=alt.Y2("band_high:Q")
+        ),
         marks.guide(y=level),
-        marks.verdict_points(base, size=34).encode(x="split_no:Q", y="coverage:Q"),
+        marks.verdict_points(base, size=34).encode(x=alt.X("split_no:Q"), y=alt.Y("coverage:Q")),
     )
     return framed(chart, width, 190)
 

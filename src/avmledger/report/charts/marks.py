@@ -19,7 +19,7 @@ SERIES = (
     (INK, "triangle-down"),
 )
 SHARE_FORMAT = ".1~%"
-# Given the plain dict of alt.datum or alt.value, Altair searches its whole schema for the class.
+# Channels are always given as classes: for a string or a dict, Altair searches its whole schema.
 _DATUMS: dict[str, Any] = {"x": alt.XDatum, "y": alt.YDatum, "x2": alt.X2Datum, "y2": alt.Y2Datum}
 _LETTER_WIDTH = 6.3
 _LINE_HEIGHT = 13
@@ -99,9 +99,11 @@ def labelled_bars(rows: Sequence[Row], target: float, x: Any, width: int) -> Any
     left = alt.XValue(-10)  # type: ignore[no-untyped-call]
     chart = alt.layer(
         guide(x=target),
-        base.mark_rule(strokeWidth=2).encode(x=x, x2="ci_high:Q", y=middle, color=by_verdict()),
-        verdict_points(base).encode(x="estimate:Q", y=middle),
-        names.encode(x=left, y=alt.Y("first_line:Q", scale=None), text="label:N"),
+        base.mark_rule(strokeWidth=2).encode(
+            x=x, x2=alt.X2("ci_high:Q"), y=middle, color=by_verdict()
+        ),
+        verdict_points(base).encode(x=alt.X("estimate:Q"), y=middle),
+        names.encode(x=left, y=alt.Y("first_line:Q", scale=None), text=alt.Text("label:N")),
     )
     longest = max((len(line) for lines in labels for line in lines), default=0)
     return framed(chart, width, height, left=int(longest * _LETTER_WIDTH) + 22)

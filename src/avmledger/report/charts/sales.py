@@ -38,8 +38,8 @@ def intervals(rows: Sequence[Interval], x_title: str, y_title: str, width: int) 
     y = alt.Y("low:Q", scale=scale, axis=marks.amount_axis(max(finite), y_title, tickCount=6))
     bars = base.mark_rule(color=PALE, strokeWidth=min(10, 0.62 * width / len(rows)))
     chart = alt.layer(
-        bars.encode(y=y, y2="high:Q"),
-        marks.verdict_points(base, size=width // 22).encode(y="price:Q"),
+        bars.encode(y=y, y2=alt.Y2("high:Q")),
+        marks.verdict_points(base, size=width // 22).encode(y=alt.Y("price:Q")),
     )
     return framed(chart, width, 250, bottom=28)
 
@@ -61,10 +61,12 @@ def ratio_by_value(
     )
     base = marks.chart_of(rows, "value median_ratio lower_quartile upper_quartile").encode(x=x)
     chart = alt.layer(
-        base.mark_area(color=PALE).encode(y=y, y2="upper_quartile:Q"),
+        base.mark_area(color=PALE).encode(y=y, y2=alt.Y2("upper_quartile:Q")),
         marks.guide(y=median),
-        base.mark_line(color=BLUE, strokeWidth=1.5).encode(y="median_ratio:Q"),
-        base.mark_point(color=BLUE, filled=True, size=42, opacity=1).encode(y="median_ratio:Q"),
+        base.mark_line(color=BLUE, strokeWidth=1.5).encode(y=alt.Y("median_ratio:Q")),
+        base.mark_point(color=BLUE, filled=True, size=42, opacity=1).encode(
+            y=alt.Y("median_ratio:Q")
+        ),
     )
     return framed(chart, width, 220)
 
