@@ -37,11 +37,14 @@ def fsd_bounds(valuation: Floats, reach: Floats, basis: str) -> tuple[Floats, Fl
         return valuation / (1 + reach), valuation / np.maximum(1 - reach, 0)
 
 
-def trend_factors(price: Floats, valuation: Floats, sold_on: Dates, valued_on: Dates) -> Floats:
+def trend_factors(
+    price: Floats, valuation: Floats, sold_on: Dates, valued_on: Dates
+) -> tuple[Floats, float]:
     """What moves each price to its valuation date, by the trend in ln(price / valuation).
 
     The trend is linear by month, with a new slope for each year that has the sales to support one.
-    Huber's weights keep a few odd sales from bending it, and stray dates take no part.
+    Huber's weights keep a few odd sales from bending it, and stray dates take no part. With the
+    factors comes the standard error of their mean logarithm, which the level inherits.
     """
     sold, valued = _months(sold_on), _months(valued_on)
     dated = is_plausible(sold_on) & is_plausible(valued_on)
@@ -61,8 +64,10 @@ def trend_factors(price: Floats, valuation: Floats, sold_on: Dates, valued_on: D
     knots = np.quantile(sold[known], np.arange(1, n_slopes) / n_slopes)
     elapsed = _ramps(sold, knots) - _ramps(valued, knots)
     design = np.column_stack([np.ones(known.sum()), elapsed[known]])
-    slopes = _huber_fit(design, np.log(price[known] / valuation[known]))[1:]
-    return np.exp(np.where(dated, -elapsed @ slopes, 0))
+    fit, variance = _huber_fit(design, np.log(price[known] / valuation[known]))
+    mean_move = np.array([0, *elapsed[known].mean(axis=0)])
+    error = np.sqrt(variance * mean_move @ np.linalg.pinv(design.T @ design) @ mean_move)
+    return np.exp(np.where(dated, -elapsed @ fit[1:], 0)), round(float(error), 8)
 
 
 def index_factors(index: Floats, sold_on: Dates, valued_on: Dates, column: str) -> Floats:
@@ -92,7 +97,8 @@ def _ramps(months: Floats, knots: Floats) -> Floats:
     return np.column_stack([months, *(np.maximum(months - knot, 0) for knot in knots)])
 
 
-def _huber_fit(design: Floats, target: Floats) -> Floats:
+def _huber_fit(design: Floats, target: Floats) -> tuple[Floats, float]:
+    """The coefficients, and the variance that stands for the errors' in their standard errors."""
     weights = np.ones(len(target))
     for _ in range(12):
         weighted = design.T * weights
@@ -100,4 +106,5 @@ def _huber_fit(design: Floats, target: Floats) -> Floats:
         distance = np.abs(target - design @ fit)
         limit = _HUBER_K * np.median(distance) / 0.6745 + 1e-12
         weights = limit / np.maximum(distance, limit)
-    return np.asarray(fit, dtype=np.float64)
+    spread = np.sum(np.minimum(distance, limit) ** 2) / max(len(target) - design.shape[1], 1)
+    return np.asarray(fit, dtype=np.float64), float(spread / np.mean(distance <= limit) ** 2)

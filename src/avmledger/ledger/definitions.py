@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SQL_FOLDER = Path(__file__).parent.parent / "sql"
 GLOSSARY = "column_meanings"
 

@@ -93,8 +93,12 @@ class RunOptions(SuppliedOptions, PlanOptions):
         Texts, Help("NAME", "random and date (default), forward or area.", AUDIT, REGIMES)
     ] = ()
     area: Annotated[Text, Help("COL", "The areas that the area regime holds out.", AUDIT)] = None
+    cluster: Annotated[
+        Text, Help("COL", "Sales that err together, such as one building's.", AUDIT)
+    ] = None
     profile: Annotated[
-        FileOrName, Help("NAME|FILE", "The tolerances. By default, residential.", AUDIT)
+        FileOrName,
+        Help("NAME|FILE", "What is judged: intervals, lender, residential or others.", AUDIT),
     ] = None
 
     model: Annotated[

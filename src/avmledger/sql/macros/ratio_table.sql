@@ -1,4 +1,4 @@
--- The rows of `ratio_study`, within a scope as for `ratio_centres`.
+-- The rows of `ratio_study`, within a scope as for `ratio_sales`.
 create macro ratio_table(scope) as table
     select
         study.run_id,
@@ -25,4 +25,9 @@ create macro ratio_table(scope) as table
         study.subgroup_no
     from ratio_verdicts(scope) as study
     inner join ratio_statistics(scope, true) as trimmed
-        using (run_id, regime, split_no, subgroup_no, statistic);
+        on
+            study.run_id = trimmed.run_id
+            and study.regime = trimmed.regime
+            and study.split_no is not distinct from trimmed.split_no
+            and study.subgroup_no = trimmed.subgroup_no
+            and study.statistic = trimmed.statistic;

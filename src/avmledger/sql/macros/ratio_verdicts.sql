@@ -1,63 +1,58 @@
--- The untrimmed ratio statistics against the run's profile. Only one split of a run is judged,
--- and subgroups only on their median and COD.
+-- `ratio_ranges` with their verdicts. Noise in the prices tilts the ratios down as price rises, and
+-- noise in the values tilts them up as value rises. So equity fails only if both slopes agree.
 create macro ratio_verdicts(scope) as table
-    with measured as (
-        select
-            *,
-            max(value) filter (where subgroup_no = 0)
-                over (partition by run_id, regime, split_no, statistic) as whole_value
-        from ratio_statistics(scope, false)
-    ),
-
-    ranged as (
-        select
-            measured.*,
-            subgroups.kind,
-            subgroups.dimension,
-            subgroups.subgroup,
-            measured.n_sales >= setting.min_sales and measured.varies
-            and measured.regime <> 'area' as is_adequate,
-            measured.split_no = setting.split_no and profile.statistic is not null
-            and (measured.subgroup_no = 0 or measured.statistic in ('median_ratio', 'cod'))
-                as is_judged,
-            case
-                when measured.subgroup_no > 0 and measured.statistic = 'median_ratio'
-                    then measured.whole_value * (1 - setting.group_tolerance)
-                else profile.range_low
-            end as range_low,
-            case
-                when measured.subgroup_no > 0 and measured.statistic = 'median_ratio'
-                    then measured.whole_value * (1 + setting.group_tolerance)
-                else profile.range_high
-            end as range_high
-        from measured
-        inner join subgroups
-            on measured.run_id = subgroups.run_id and measured.subgroup_no = subgroups.subgroup_no
-        inner join stored_ratio_settings as setting on measured.run_id = setting.run_id
-        left join stored_ratio_ranges as profile
-            on measured.run_id = profile.run_id and measured.statistic = profile.statistic
-    )
-
     select
         *,
-        -- The margins keep a value on the edge of its range inside it.
-        case
-            when not is_judged then null
-            when not is_adequate then 'unclear'
-            when judged_low > range_high + 1e-12 then 'fails'
-            -- An accurate model has a low COD too, so that is a note and never a failure.
-            when judged_high < range_low - 1e-12 and statistic <> 'cod' then 'fails'
-            when value between range_low - 1e-12 and range_high + 1e-12 then 'holds'
-            else 'unclear'
-        end as verdict,
+        case when is_judged then verdict_given(is_refuted, doubt) end as verdict,
+        case when is_judged and is_refuted is not true then doubt end as reason,
         case
             when statistic = 'near_median' and n_sales >= 30 and value >= 0.32
                 then 'many ratios lie at the median: sales chasing, or a very accurate model'
-            when not is_judged then null
-            when regime = 'area' then 'these are only some of the areas: add --regime random'
-            when not varies then 'every ratio is the same'
-            when not is_adequate then 'too few sales'
-            when statistic = 'cod' and value < range_low - 1e-12
-                then 'unusually uniform: sales chasing, or a very accurate model'
-        end as note
-    from ranged;
+            else case reason
+                when 'equal_ratios' then 'every ratio is the same'
+                when 'too_few_sales' then 'too few sales'
+                when 'too_uniform' then 'unusually uniform: sales chasing, or a very accurate model'
+                when 'noise_could_explain' then 'outside the range, but noise alone could do this'
+                when 'outside_range' then 'outside the range, but too few sales to be sure'
+            end
+        end as note,
+        case
+            when doubt in ('too_few_sales', 'outside_range')
+                then n_sales * greatest(
+                    growth_to_settle(
+                        value, judged_low, judged_high, range_low, range_high, margin, 1
+                    ),
+                    case when doubt = 'outside_range' then pow(slope_z / weaker_slope, 2) end
+                )
+        end as sales_needed
+    from (
+        select
+            *,
+            is_adequate and varies and coalesce(weaker_slope > slope_z, true)
+            -- An accurate model has a low COD too, so that is never a failure.
+            and (judged_low > range_high + 1e-12 or (judged_high < range_low - 1e-12 and statistic <> 'cod'))
+                as is_refuted,
+            case
+                when not varies and is_adequate then 'equal_ratios'
+                when plain_doubt is distinct from 'outside_range' then plain_doubt
+                when statistic = 'cod' and value < range_low then 'too_uniform'
+                when statistic = 'mki' or weaker_slope <= 0 then 'noise_could_explain'
+                else plain_doubt
+            end as doubt
+        from (
+            select
+                *,
+                range_margin * (range_high - range_low) as margin,
+                least(slope_sign * judged_slopes[1], slope_sign * judged_slopes[2]) as weaker_slope,
+                doubt(
+                    is_adequate,
+                    value,
+                    case when statistic = 'mki' then value else judged_low end,
+                    case when statistic = 'mki' then value else judged_high end,
+                    range_low,
+                    range_high,
+                    margin
+                ) as plain_doubt
+            from ratio_ranges(scope)
+        ) as compared
+    ) as doubted;

@@ -1,4 +1,4 @@
--- The rest of the ratio study's profile, and the split that its verdicts come from.
+-- The rest of the ratio study's profile, and the first split that its verdicts come from.
 create table stored_ratio_settings (
     entry_no integer not null,
     run_id integer not null,

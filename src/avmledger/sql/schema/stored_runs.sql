@@ -1,4 +1,5 @@
--- One row per audit, with the tolerances that its verdicts use.
+-- One row per audit, with the tolerances that its verdicts use. Format 1 lacks the columns after
+-- `environment`.
 create table stored_runs (
     entry_no integer not null,
     run_id integer not null,
@@ -18,5 +19,22 @@ create table stored_runs (
     max_faulty_share double not null,
     max_window_months double not null,
     settings varchar not null,
-    environment varchar not null
+    environment varchar not null,
+    binding_topics varchar,
+    has_ranges boolean,
+    trend_error double,
+    share_margin double,
+    range_margin double,
+    max_tail_share double,
+    max_wide_share double,
+    max_score_ratio double,
+    min_hit_rate double,
+    max_hit_rate_gap double,
+    min_ppe10 double,
+    max_right_tail double,
+    max_median_error double,
+    max_copy_ratio double,
+    max_near_share double,
+    max_close_share double,
+    max_market_movement double
 );

@@ -38,7 +38,7 @@ def monitor(ledger: LedgerFile, run_id: int | None = None) -> Row:
                 ("alarms", "calibration_no, subgroup_no"),
             )
         )
-        findings = reader.select(Row, "live_findings()", "statistic, subgroup_no", **key)
+        findings = reader.select(Row, "live_findings", "statistic, subgroup_no", **key)
     current = [alarm for alarm in alarms if alarm["is_current"]]
     whole = next((row for row in coverage if row["kind"] == "all" and not row["month"]), {})
     return {

@@ -111,6 +111,6 @@ def _about(reader: Reader, run: LiveRun, calibration: Calibration) -> Row:
         "n_calibration": int(calibration.thresholds.m.sum()),
         "n_recalibrated_on": calibration.n_settled_sales,
         "findings": reader.select(
-            Row, "live_findings()", "statistic, subgroup_no", run_id=run.run_id, verdict="fails"
+            Row, "live_findings", "statistic, subgroup_no", run_id=run.run_id, verdict="fails"
         ),
     }

@@ -20,6 +20,7 @@ from avmledger.options.values import fixed_date, parse_group, parse_level
 from avmledger.wording import counted
 from avmledger.workflows.features import properties_of
 from avmledger.workflows.run import grouping
+from avmledger.workflows.run.clusters import located_clusters, named_clusters
 from avmledger.workflows.run.grouping import Dimension
 from avmledger.workflows.run.profile import load_profile
 from avmledger.workflows.run.supplied import ONE_FSD_LEVEL, Claims, claims_of
@@ -68,6 +69,7 @@ class PlannedRun:
     inputs: SplitInputs
     splits: list[Split | int]  # A random split is just its seed until a worker needs it.
     dimensions: list[Dimension]
+    clusters: Ints | None  # Equal for sales that err together.
     claims: Claims | None
     profile: dict[str, Any]
 
@@ -75,6 +77,7 @@ class PlannedRun:
 def reading_options(options: RunOptions) -> ReadOptions:
     grouped = [*options.group, *filter(None, [options.area, options.calibrate_by, options.on])]
     keep = [name for name, _ in map(parse_group, grouped) if not _is_built_in(name)]
+    keep += [options.cluster] if options.cluster else []
     if not options.valuation:
         return ReadOptions.of(options, keep=tuple(keep))
     is_column = options.valued_on and not fixed_date(options.valued_on, "--valued-on")
@@ -113,7 +116,7 @@ def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptio
     runs = [replace(source, method=(method,)) for source, method in product(sources, methods)]
     for run in runs:
         check_recipe(_recipe(run, tuning), _calibration_column(run) is not None)
-    load_profile(options.profile, float(level))
+    load_profile(options, float(level))
     return runs
 
 
@@ -126,7 +129,15 @@ def plan_runs(
     dimensions = [grouping.by_column(sales, spec) for spec in specs]
     if sales.sold_on is not None:
         dimensions.append(grouping.by_period(sales.sold_on))
-    return [_plan(sales, replace(run, group=specs), properties, dimensions, tuning) for run in runs]
+    if runs[0].cluster:
+        clusters: Ints | None = named_clusters(sales, runs[0].cluster)
+        properties = replace(properties, property_codes=clusters)
+    else:
+        clusters = located_clusters(sales, dimensions)
+    return [
+        _plan(sales, replace(run, group=specs), properties, dimensions, clusters, tuning)
+        for run in runs
+    ]
 
 
 def _plan(
@@ -134,6 +145,7 @@ def _plan(
     options: RunOptions,
     properties: Properties,
     dimensions: list[Dimension],
+    clusters: Ints | None,
     tuning: Tuning | None,
 ) -> PlannedRun:
     recipe = _recipe(options, tuning)
@@ -168,8 +180,9 @@ def _plan(
         inputs=inputs,
         splits=_splits(options, sales, rows, properties.property_codes),
         dimensions=dimensions,
+        clusters=clusters,
         claims=claims,
-        profile=load_profile(options.profile, float(recipe.level)),
+        profile=load_profile(options, float(recipe.level)),
     )
 
 

@@ -1,4 +1,4 @@
-"""The tolerances that verdicts use: a built-in profile, or a user's TOML file."""
+"""What binds a run, and the tolerances of its verdicts: a built-in profile, or a TOML file."""
 
 import math
 import tomllib
@@ -7,43 +7,82 @@ from typing import Any
 
 from avmledger.errors import InputError
 from avmledger.options.plans import read_toml
+from avmledger.options.run import RunOptions
+from avmledger.options.values import fixed_date
 from avmledger.wording import nearest
 
 RANGED_STATISTICS = ("median_ratio", "cod", "prd", "prb", "mki", "vei")
-_DEFAULT = "residential"
-_SHARES = ("confidence", "false_alarm_rate", "group_tolerance")
+_ALWAYS_BINDING = ("coverage", "bounds", "width", "live")
+_WITH_CLAIMS = ("availability", "accuracy", "timing", "ratio")
+TOPICS = (*_ALWAYS_BINDING, *_WITH_CLAIMS, "fairness")
+_OPEN_SHARES = ("confidence", "false_alarm_rate", "group_tolerance")
+_SHARES = (
+    *("share_margin", "fail_margin", "hold_margin", "max_tail_share", "max_faulty_share"),
+    *("max_wide_share", "min_hit_rate", "max_hit_rate_gap", "min_ppe10", "max_right_tail"),
+    *("max_median_error", "max_near_share", "max_close_share", "max_market_movement"),
+)
 
 
-def load_profile(choice: object, level: float) -> dict[str, Any]:
+def has_ranges(options: RunOptions) -> bool:
+    return bool(options.lower or options.fsd)
+
+
+def default_profile(options: RunOptions) -> str:
+    if not options.valuation:
+        return "intervals"
+    is_dated_singly = options.valued_on and not fixed_date(options.valued_on, "--valued-on")
+    return "lender" if has_ranges(options) or is_dated_singly else "residential"
+
+
+def load_profile(options: RunOptions, level: float) -> dict[str, Any]:
     built_in = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text("utf-8"))
-    name = str(choice or _DEFAULT)
-    alpha = 1 - level
-    profile = {
-        **built_in[_DEFAULT],
-        "fail_margin": round(min(alpha / 4, 0.025), 10),
-        "hold_margin": round(min(alpha / 2, 0.05), 10),
-    }
-    if name in built_in:
-        changes = built_in[name]
+    named, alpha = built_in["profiles"], 1 - level
+    name = str(options.profile or default_profile(options))
+    if name in named:
+        changes = {"base": name}
     elif Path(name).is_file():
         changes = read_toml(Path(name))
     else:
-        raise InputError(f"There is no profile or file '{name}': {nearest(name, built_in)}")
+        raise InputError(f"There is no profile or file '{name}': {nearest(name, named)}")
+    base = str(changes.pop("base", default_profile(options)))
+    if base not in named:
+        raise InputError(f"There is no profile '{base}' to be the base: {nearest(base, named)}")
+    profile: dict[str, Any] = {
+        **built_in["tolerances"],
+        "fail_margin": round(min(alpha / 4, 0.025), 10),
+        "hold_margin": round(min(alpha / 2, 0.05), 10),
+        **named[base],
+    }
     for key, value in changes.items():
         if key not in profile:
             raise InputError(f"The profile has no setting '{key}': {nearest(key, profile)}")
         _check(key, value)
-    return {**profile, **changes, "name": Path(name).name}
+    # Whoever sets a range for the ratios means it to count.
+    implied = ["ratio"] if changes.keys() & {"target", *RANGED_STATISTICS} else []
+    binding = {*_ALWAYS_BINDING, *changes.get("binding", [*profile["binding"], *implied])}
+    if options.valuation and not has_ranges(options) and binding.isdisjoint(_WITH_CLAIMS):
+        raise InputError(
+            f"The profile '{name}' judges only intervals, and these values have none: "
+            "give --fsd, or --lower and --upper, or choose the profile lender or residential."
+        )
+    in_order = [topic for topic in TOPICS if topic in binding]
+    return {**profile, **changes, "binding": in_order, "name": Path(name).name}
 
 
 def _check(key: str, value: Any) -> None:
-    if key in RANGED_STATISTICS:
+    if key == "binding":
+        if not isinstance(value, list):
+            raise InputError("The profile's 'binding' must be a list, such as [\"accuracy\"].")
+        for topic in map(str, value):
+            if topic not in TOPICS:
+                raise InputError(f"There is no topic '{topic}': {nearest(topic, TOPICS)}")
+    elif key in RANGED_STATISTICS:
         is_pair = isinstance(value, list) and len(value) == 2 and all(map(_is_number, value))
         if not is_pair or value[0] > value[1]:
             raise InputError(f"The profile's '{key}' must be a range, such as [5, 15].")
     elif not _is_number(value) or not 0 <= value < 1e6:
         raise InputError(f"The profile's '{key}' must be a number that is not negative.")
-    elif key in _SHARES and not 0 < value < 1:
+    elif (key in _OPEN_SHARES and not 0 < value < 1) or (key in _SHARES and value > 1):
         raise InputError(f"The profile's '{key}' must lie between 0 and 1.")
 
 

@@ -11,12 +11,14 @@ import numpy as np
 from avmledger.audit.inputs import Split
 from avmledger.audit.methods import is_light, log_scale
 from avmledger.audit.models import MODEL_NAMES, SUPPLIED
+from avmledger.ledger.definitions import tables
 from avmledger.ledger.digest import canonical_json
 from avmledger.ledger.row_types import RunRow
 from avmledger.options.base import declared
 from avmledger.options.run import PlanOptions, RunOptions
 from avmledger.version import VERSION
 from avmledger.workflows.run.planning import PlannedRun
+from avmledger.workflows.run.profile import has_ranges
 
 # The dataset records how its file was read, and how work was spread makes no difference.
 _SETTINGS = declared(RunOptions).keys() - {*declared(PlanOptions), "model", "profile"}
@@ -29,7 +31,7 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
     settings = {name: getattr(audit.options, name) for name in _SETTINGS}
     settings["level"] = float(recipe.level)
     settings |= {"params": _params(audit), "profile": profile, "ties_at_cuts": _ties_at_cuts(audit)}
-    tolerances = ("false_alarm_rate", "max_relative_width", "max_faulty_share", "max_window_months")
+    tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys())
     return {
         "model": model_name(audit.options.model[0]) if audit.options.model else SUPPLIED,
         "method": recipe.method,
@@ -38,6 +40,9 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
         "fsd_basis": claims and claims.fsd_basis,
         "fsd_multiple": claims and claims.fsd_multiple,
         "is_time_adjusted": claims is not None and claims.time_factor is not None,
+        "trend_error": claims and claims.trend_error,
+        "has_ranges": has_ranges(audit.options),
+        "binding_topics": ",".join(profile["binding"]),
         "fails_above": round(alpha + profile["fail_margin"], 10),
         "holds_up_to": round(alpha + profile["hold_margin"], 10),
         **{name: profile[name] for name in tolerances},

@@ -12,9 +12,10 @@ from avmledger.audit.methods import is_light
 from avmledger.audit.segments import Attribute, find_segments
 from avmledger.ledger.part import Part, Staging
 from avmledger.workflows.run import grouping
+from avmledger.workflows.run.clusters import cluster_rows
 from avmledger.workflows.run.grouping import Dimension
 from avmledger.workflows.run.planning import PlannedRun
-from avmledger.workflows.run.profile import RANGED_STATISTICS
+from avmledger.workflows.run.profile import RANGED_STATISTICS, has_ranges
 from avmledger.workflows.run.split_rows import (
     Tables,
     assignment_rows,
@@ -74,22 +75,22 @@ def run_rows(
     """All of a run's rows but the one in stored_runs. `advance` hears of splits as they finish."""
     parts: dict[str, Part] = {}
     tallies: dict[str, _SaleTally] = {}
-    first_splits: dict[str, int] = {}
     for regime, tables in audited_splits(audit, workers):
         for table, columns in tables.items():
             parts.setdefault(table, Part(table, staging, order=ORDERS.get(table, ()))).add(columns)
         if regime not in tallies:
             tallies[regime] = _SaleTally(len(audit.sales))
-            first_splits[regime] = int(tables["stored_splits"]["split_no"][0])
         tallies[regime].add(tables["stored_intervals"])
         if regime in audit.options.regime:
             advance(len(tables["stored_splits"]["split_no"]))
     bands = [grouping.by_value_band(t.mean_valuation(), regime) for regime, t in tallies.items()]
-    judged = next(first_splits[r] for r in ("supplied", "date", *first_splits) if r in first_splits)
+    whole = Dimension("all", "all", ["all"], np.zeros(len(audit.sales), np.int8))
+    dimensions = [whole, *bands, *audit.dimensions, *_segments(audit, tallies)]
     return [
         *parts.values(),
-        *_subgroup_rows([*bands, *audit.dimensions, *_segments(audit, tallies)], staging),
-        *_ratio_rows(audit.profile, judged),
+        *_subgroup_rows(dimensions, staging),
+        *_cluster_rows(audit, dimensions, tallies),
+        *_ratio_rows(audit.profile, len(audit.splits) if audit.claims else 0),
         Part("stored_claims").add(audit.claims.as_columns() if audit.claims else {}),
         Part("stored_areas").add(_area_columns(audit)),
     ]
@@ -120,8 +121,7 @@ def _claimed_splits(audit: PlannedRun) -> Iterator[tuple[str, Tables]]:
 
 def _segments(audit: PlannedRun, tallies: dict[str, _SaleTally]) -> list[Dimension]:
     """Search the claimed ranges if there are any, or else the first regime."""
-    has_ranges = bool(audit.options.lower or audit.options.fsd)
-    regime = "supplied" if has_ranges else audit.options.regime[0]
+    regime = "supplied" if has_ranges(audit.options) else audit.options.regime[0]
     sales, tally = audit.sales, tallies[regime]
     barred = {*grouping.made_of_price(sales), sales.options.date}
     searchable = {*sales.features, *sales.options.keep} - barred
@@ -132,7 +132,9 @@ def _segments(audit: PlannedRun, tallies: dict[str, _SaleTally]) -> list[Dimensi
     ]
     attributes.append(Attribute("valuation", tally.mean_valuation()))
     dimensions = []
-    for segment in find_segments(attributes, tally.miss_rate(), sales.property_codes):
+    # A building on both sides of the search would confirm its own bad luck.
+    together = sales.property_codes if audit.clusters is None else audit.clusters
+    for segment in find_segments(attributes, tally.miss_rate(), together):
         codes = np.full(len(sales), -1, np.int8)
         codes[segment.rows] = 0
         dimensions.append(
@@ -141,10 +143,29 @@ def _segments(audit: PlannedRun, tallies: dict[str, _SaleTally]) -> list[Dimensi
     return dimensions
 
 
+def _cluster_rows(
+    audit: PlannedRun, dimensions: list[Dimension], tallies: dict[str, _SaleTally]
+) -> list[Part]:
+    if audit.clusters is None:
+        return []
+    price = np.full(len(audit.sales), np.nan)
+    price[audit.inputs.sale_nos - 1] = audit.inputs.price
+    outcomes = {}
+    for regime in (name for name in tallies if name != "unadjusted"):
+        # The cap keeps a token price from drowning all the other errors.
+        error = np.clip(tallies[regime].mean_valuation() / price - 1, -0.5, 0.5)
+        outcomes[regime] = {
+            "miss_effect": [tallies[regime].miss_rate()],
+            "error_effect": [error, np.abs(error)],
+            "hit_effect": [1.0 * np.isnan(price)] if regime == "supplied" else [],
+        }
+    return cluster_rows(audit.clusters, dimensions, outcomes)
+
+
 def _subgroup_rows(dimensions: list[Dimension], staging: Staging) -> list[Part]:
-    subgroups = [_subgroup(Dimension("all", "all", ["all"], np.empty(0, int)), 0)]
+    subgroups = [_subgroup(dimensions[0], 0)]
     members = Part("stored_members", staging)
-    for dimension in dimensions:
+    for dimension in dimensions[1:]:
         rows = np.flatnonzero(dimension.codes >= 0)
         numbers = dimension.codes[rows].astype(np.int32) + len(subgroups)
         members.add({"sale_no": rows + 1, "subgroup_no": numbers})

@@ -19,6 +19,7 @@ from avmledger.errors import InputError
 from avmledger.options.run import FSD_BASES, RunOptions
 from avmledger.options.values import fixed_date, parse_share
 from avmledger.workflows.run.grouping import column_named
+from avmledger.workflows.run.profile import has_ranges
 
 ONE_FSD_LEVEL = Fraction("0.6827")
 
@@ -35,6 +36,7 @@ class Claims:
     fsd_multiple: float | None
     valued_on: Dates | None
     time_factor: Floats | None
+    trend_error: float | None  # The standard error that a fitted trend adds to ln(level).
 
     def as_columns(self) -> dict[str, Any]:
         columns = {
@@ -79,9 +81,11 @@ def claims_of(sales: Sales, options: RunOptions, level: Fraction) -> Claims:
         is_one_fsd = math.isclose(level, ONE_FSD_LEVEL)
         multiple = 1.0 if is_one_fsd else NormalDist().inv_cdf(float(1 + level) / 2)
         lower, upper = fsd_bounds(valuation, multiple * fsd, basis)
+    if has_ranges(options) and (valuation > 0).any() and not (lower <= upper)[valuation > 0].any():
+        raise InputError(f"No sale with a value in '{options.valuation[0]}' has a usable range.")
     valued_on = _valuation_dates(sales, options)
-    factor = _time_factor(sales, options, valuation, valued_on)
-    return Claims(valuation, lower, upper, fsd, basis, multiple, valued_on, factor)
+    factor, error = _time_factor(sales, options, valuation, valued_on)
+    return Claims(valuation, lower, upper, fsd, basis, multiple, valued_on, factor, error)
 
 
 def _valuation_dates(sales: Sales, options: RunOptions) -> Dates | None:
@@ -94,12 +98,12 @@ def _valuation_dates(sales: Sales, options: RunOptions) -> Dates | None:
 
 def _time_factor(
     sales: Sales, options: RunOptions, valuation: Floats, valued_on: Dates | None
-) -> Floats | None:
+) -> tuple[Floats | None, float | None]:
     if valued_on is None or not (options.time_adjust or options.price_index):
-        return None
+        return None, None
     if sales.sold_on is None:
         raise InputError("A time adjustment needs --date, the column with the date of sale.")
     if options.price_index:
         index = column_named(sales, options.price_index)
-        return index_factors(index.values, sales.sold_on, valued_on, index.name)
+        return index_factors(index.values, sales.sold_on, valued_on, index.name), None
     return trend_factors(sales.price, valuation, sales.sold_on, valued_on)

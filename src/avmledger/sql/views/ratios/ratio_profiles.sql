@@ -1,20 +1,15 @@
--- One row per run: the ratio study's settings, and the split that its verdicts come from.
+-- One row per run: the ratio study's settings, and the sales that its verdicts come from.
 create view ratio_profiles as
 select
     setting.run_id,
-    setting.profile,
+    profile.profile,
     setting.confidence,
     setting.group_tolerance,
     setting.min_sales,
-    setting.split_no,
-    split.regime,
-    (
-        select count(*) from stored_intervals as tested
-        where
-            tested.run_id = setting.run_id
-            and tested.split_no = setting.split_no
-            and tested.valuation <= 0
-    ) as n_not_positive
+    judged.split_no,
+    judged.regime,
+    count(*) filter (where judged.valuation <= 0) as n_not_positive
 from stored_ratio_settings as setting
-inner join stored_splits as split
-    on setting.run_id = split.run_id and setting.split_no = split.split_no;
+inner join run_profiles as profile on setting.run_id = profile.run_id
+inner join judged_sales as judged on setting.run_id = judged.run_id
+group by all;

@@ -1,5 +1,5 @@
--- One row per run and statistic: `ratio_study` for all sales in the split that verdicts come
--- from. It is much quicker on a large run.
+-- One row per run and statistic: `ratio_study` for all the sales that verdicts come from.
+-- It is much quicker on a large run.
 create view ratio_summary as
 with unadjusted as (
     select

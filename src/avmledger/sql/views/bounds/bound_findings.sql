@@ -1,5 +1,5 @@
--- One row per regime and check on the intervals themselves: the share that are negative,
--- unbounded, too wide to be useful or, where supplied, missing or crossed.
+-- The findings on the intervals themselves, under bounds and width: in each regime, the share that
+-- are negative, unbounded, too wide to be useful or, where supplied, missing or crossed.
 create view bound_findings as
 with by_split as (
     select
@@ -41,22 +41,31 @@ shares as (
     where split.regime <> 'unadjusted'
     group by by_split.run_id, split.regime
     having sum(by_split.n_intervals) > 0
+),
+
+ranged as (
+    select
+        shares.*,
+        case when shares.statistic = 'too_wide' then 'width' else 'bounds' end as topic,
+        case
+            when shares.statistic = 'too_wide' then standard.max_wide_share
+            else standard.max_faulty_share
+        end as range_high,
+        shares.estimate > range_high + 1e-12 as is_refuted,
+        case when topic = 'bounds' and shares.estimate > 0 then 'within_tolerance' end as doubt
+    from shares
+    inner join run_standards as standard on shares.run_id = standard.run_id
+    where shares.statistic <> 'unusable_ranges' or shares.regime = 'supplied'
 )
 
 select
-    shares.run_id,
-    shares.regime,
-    case when shares.statistic = 'too_wide' then 'width' else 'bounds' end as topic,
-    shares.statistic,
-    shares.n_sales,
-    shares.estimate,
-    case
-        when shares.statistic = 'too_wide'
-            then case when shares.estimate > 0.5 then 'fails' else 'holds' end
-        when shares.estimate > run.max_faulty_share + 1e-12 then 'fails'
-        when shares.estimate > 0 then 'unclear'
-        else 'holds'
-    end as verdict
-from shares
-inner join stored_runs as run on shares.run_id = run.run_id
-where shares.statistic <> 'unusable_ranges' or shares.regime = 'supplied';
+    run_id,
+    regime,
+    topic,
+    statistic,
+    n_sales,
+    estimate,
+    verdict_given(is_refuted, doubt) as verdict,
+    range_high,
+    case when not is_refuted then doubt end as reason
+from ranged;

@@ -1,4 +1,5 @@
 -- One row per split and subgroup: the errors (valuation − price) / price, as vendors quote them.
+-- A group in which a supplier valued nothing has a row too.
 create view accuracy as
 with errors as (
     select
@@ -26,26 +27,17 @@ measured as (
         avg((error > 0.2 + 1e-12)::double) as right_tail
     from errors
     group by run_id, regime, split_no, subgroup_no
-),
-
-unvalued as (
+    union all by name
     select
-        claim.run_id,
-        unnest(list_append(coalesce(list(member.subgroup_no), []), 0)) as subgroup_no
-    from stored_claims as claim
-    left join stored_members as member
-        on claim.run_id = member.run_id and claim.sale_no = member.sale_no
-    where claim.valuation is null
-    group by claim.run_id, claim.sale_no
-),
-
-unvalued_counts as (
-    select
-        run_id,
-        subgroup_no,
-        count(*) as n_sales
-    from unvalued
-    group by run_id, subgroup_no
+        hits.run_id,
+        split.regime,
+        split.split_no,
+        hits.subgroup_no,
+        hits.n_submitted,
+        hits.hit_rate
+    from hit_rates as hits
+    inner join stored_splits as split on hits.run_id = split.run_id
+    where split.regime in ('supplied', 'unadjusted')
 )
 
 select
@@ -54,21 +46,18 @@ select
     measured.split_no,
     subgroups.dimension,
     subgroups.subgroup,
-    measured.n_sales,
-    case
-        when measured.regime in ('supplied', 'unadjusted')
-            then measured.n_sales / (measured.n_sales + coalesce(missed.n_sales, 0))
-    end as hit_rate,
-    measured.mean_error,
-    measured.median_error,
-    measured.mdape,
-    measured.ppe10,
-    measured.ppe20,
-    measured.right_tail,
+    coalesce(max(measured.n_sales), 0) as n_sales,
+    max(measured.hit_rate) as hit_rate,
+    max(measured.mean_error) as mean_error,
+    max(measured.median_error) as median_error,
+    max(measured.mdape) as mdape,
+    max(measured.ppe10) as ppe10,
+    max(measured.ppe20) as ppe20,
+    max(measured.right_tail) as right_tail,
     subgroups.kind,
-    measured.subgroup_no
+    measured.subgroup_no,
+    max(measured.n_submitted) as n_submitted
 from measured
 inner join subgroups
     on measured.run_id = subgroups.run_id and measured.subgroup_no = subgroups.subgroup_no
-left join unvalued_counts as missed
-    on measured.run_id = missed.run_id and measured.subgroup_no = missed.subgroup_no;
+group by all;

@@ -1,0 +1,10 @@
+-- At least the chance of k or more in n, and close to it far out in the tail, where the terms fall
+-- faster than a geometric series.
+create macro binomial_tail_bound(k, n, rate) as
+case
+    when k <= n * rate then 1
+    when rate <= 0 then 0
+    else
+        exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) + k * ln(rate) + (n - k) * ln(1 - rate))
+        * (k + 1) * (1 - rate) / (k + 1 - (n + 1) * rate)
+end;

@@ -1,0 +1,106 @@
+-- The findings on accuracy: PPE10, the right tail and the median error of `judged_sales`. A mean
+-- of several fits would flatter the model, so each sale has its first held-out valuation.
+create view accuracy_findings as
+with errors as (
+    select
+        run_id,
+        regime,
+        (first_valuation - price) / price as error
+    from judged_sales
+),
+
+measured as (
+    select
+        run_id,
+        regime,
+        count(*) as n_sales,
+        list_sort(list(error)) as sorted,
+        median(error) as median_error,
+        -- The margin keeps an error of exactly 10% or 20% on the inside.
+        avg((abs(error) <= 0.1 + 1e-12)::double) as ppe10,
+        avg((error > 0.2 + 1e-12)::double) as right_tail
+    from errors
+    group by run_id, regime
+),
+
+stacked as (
+    select
+        measured.run_id,
+        measured.regime,
+        measured.n_sales,
+        measured.n_sales >= standard.min_sales as is_adequate,
+        coalesce(effect.error_effect, 1) as design_effect,
+        measured.n_sales / design_effect as n,
+        refuting_z(standard.false_alarm_rate, 1) as z,
+        1.6448536269514722 * standard.trend_error * (1 + measured.median_error) as trend_margin,
+        floor((measured.n_sales + 1 - 1.6448536269514722 * sqrt(measured.n_sales)) / 2) as place,
+        nth_smallest(measured.sorted, place) as median_low,
+        nth_smallest(measured.sorted, measured.n_sales + 1 - place) as median_high,
+        unnest(['ppe10', 'right_tail', 'median_error']) as statistic,
+        unnest([measured.ppe10, measured.right_tail, measured.median_error]) as estimate,
+        unnest([standard.min_ppe10, null, -standard.max_median_error]) as range_low,
+        unnest([null, standard.max_right_tail, standard.max_median_error]) as range_high,
+        unnest([
+            standard.share_margin,
+            standard.share_margin,
+            standard.range_margin * 2 * standard.max_median_error
+        ]) as margin
+    from measured
+    inner join run_standards as standard on measured.run_id = standard.run_id
+    left join stored_design_effects as effect
+        on
+            measured.run_id = effect.run_id
+            and measured.regime = effect.regime
+            and effect.subgroup_no = 0
+),
+
+bounded as (
+    select
+        *,
+        z / 1.6448536269514722 as stricter,
+        case
+            when statistic = 'median_error'
+                then widened(estimate, median_low, -1, design_effect, trend_margin)
+            else wilson_bound(estimate, n, -1.6448536269514722)
+        end as ci_low,
+        case
+            when statistic = 'median_error'
+                then widened(estimate, median_high, 1, design_effect, trend_margin)
+            else wilson_bound(estimate, n, 1.6448536269514722)
+        end as ci_high
+    from stacked
+),
+
+doubted as (
+    select
+        *,
+        doubt(is_adequate, estimate, ci_low, ci_high, range_low, range_high, margin) as doubt,
+        growth_to_settle(estimate, ci_low, ci_high, range_low, range_high, margin, stricter)
+            as growth
+    from bounded
+),
+
+judged as (
+    select
+        *,
+        -- It takes no more sales than there are to clear the range.
+        doubt = 'outside_range' and growth < 1 as is_refuted
+    from doubted
+)
+
+select
+    run_id,
+    regime,
+    'accuracy' as topic,
+    statistic,
+    n_sales,
+    estimate,
+    ci_low,
+    ci_high,
+    verdict_given(is_refuted, doubt) as verdict,
+    'claim' as role,
+    range_low,
+    range_high,
+    case when is_refuted is not true then doubt end as reason,
+    n_sales * growth as sales_needed
+from judged;

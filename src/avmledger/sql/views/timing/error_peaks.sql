@@ -1,0 +1,98 @@
+-- For supplied figures, one row per run: the sharpest peak in the errors against the recorded
+-- prices. Honest errors are nearly flat over a few points, and copies pile up. Bands of ±1% and
+-- ±2% are tried around every constant factor within 15%, for values and for the middles of ranges.
+create view error_peaks as
+with valued as (
+    select
+        claim.run_id,
+        claim.valuation,
+        list({
+            'price': sale.price,
+            'middle': (claim.lower_bound + claim.upper_bound) / 2,
+            -- Evenly spread over ±0.5, and the same every time.
+            'jitter': claim.sale_no * 0.6180339887498949::double % 1 - 0.5
+        }) as sales
+    from stored_claims as claim
+    inner join stored_runs as run on claim.run_id = run.run_id
+    inner join stored_sales as sale
+        on run.dataset_id = sale.dataset_id and claim.sale_no = sale.sale_no
+    where claim.valuation is not null
+    group by claim.run_id, claim.valuation
+),
+
+-- Round values meet round prices by chance, so equal values are spread over their rounding unit.
+stepped as (
+    select
+        *,
+        case
+            when len(sales) > 1
+                then least(
+                    valuation - lag(valuation) over by_value,
+                    lead(valuation) over by_value - valuation
+                )
+        end as unit
+    from valued
+    window by_value as (partition by run_id order by valuation)
+),
+
+spread_out as (
+    select
+        run_id,
+        valuation,
+        coalesce(unit, 0) as unit,
+        unnest(sales, recursive := true) -- noqa: AL03
+    from stepped
+),
+
+ratios as (
+    select
+        run_id,
+        unnest([true, false]) as is_value,
+        (unnest([valuation, middle]) + unit * jitter) / price as ratio
+    from spread_out
+),
+
+binned as (
+    select
+        run_id,
+        is_value,
+        floor(200 * ln(ratio))::integer as bin,
+        count(*) as n
+    from ratios
+    where ratio > 0 and isfinite(ratio)
+    group by all
+),
+
+banded as (
+    select
+        run_id,
+        is_value,
+        bin,
+        sum(n) over (partition by run_id, is_value) as n_all,
+        sum(n) over (by_bin range between 2 preceding and 1 following) as within_1,
+        sum(n) over (by_bin range between 4 preceding and 3 following) as within_2,
+        sum(n) over (by_bin range between 8 preceding and 7 following) as within_4
+    from binned
+    window by_bin as (partition by run_id, is_value order by bin)
+),
+
+peaks as (
+    select
+        *,
+        unnest([within_1, within_2]) as n_near,
+        unnest([within_2, within_4]) as n_around
+    from banded
+    where abs(bin) <= 30
+)
+
+select
+    run_id,
+    max(within_1 / n_all) as near_share,
+    max(within_2 / n_all) as close_share,
+    -- The peak that is least likely if three quarters of those around it belong inside.
+    max([excess_z(n_near / n_around, n_around, 0.75), n_near, n_around])[2]::bigint as n_near,
+    max([excess_z(n_near / n_around, n_around, 0.75), n_near, n_around])[3]::bigint as n_around
+from peaks
+-- A peak away from the price must be large: like flats at one price make small ones.
+where abs(bin) <= 1 or n_near >= 0.1 * n_all
+group by run_id;

@@ -1,0 +1,119 @@
+-- For supplied figures, the findings on whether the test is fair: whether the values came before
+-- the sales, whether they copy the prices, and whether the market moved in between.
+create view timing_findings as
+with dated as (
+    select
+        claim.run_id,
+        sale.sold_on - claim.valued_on as days,
+        -- A token price must not pass for a trend.
+        greatest(-1, least(1, ln(sale.price / claim.valuation))) as error
+    from stored_claims as claim
+    inner join stored_runs as run on claim.run_id = run.run_id
+    inner join stored_sales as sale
+        on run.dataset_id = sale.dataset_id and claim.sale_no = sale.sale_no
+    where claim.valuation is not null
+),
+
+timed as (
+    select
+        run_id,
+        count(*) as n_sales,
+        1 - count(days) / count(*) as share_undated,
+        count(*) filter (where days < 0) / count(*) as share_after_sale,
+        quantile_cont(abs(days), 0.9) / 30.4375 as months_apart,
+        finite_or_null(regr_slope(error, days) * avg(days)) as movement,
+        finite_or_null(abs(avg(days)) * sqrt(
+            greatest(0, regr_syy(error, days) / regr_sxx(error, days) - pow(regr_slope(error, days), 2))
+            / greatest(count(days) - 2, 1)
+        )) as movement_se
+    from dated
+    group by run_id
+),
+
+stacked as (
+    select
+        timed.*,
+        standard.is_time_adjusted,
+        timed.n_sales >= standard.min_sales as is_adequate,
+        timed.share_undated <= standard.max_faulty_share + 1e-12 as is_dated,
+        list_contains(profile.binding_topics, 'timing') as claims_blindness,
+        coalesce(effect.error_effect, 1) as design_effect,
+        refuting_z(standard.false_alarm_rate, 1) as z,
+        peak.close_share > standard.max_close_share as is_too_accurate,
+        coalesce(peak.n_near, 0) as n_near,
+        coalesce(peak.n_around, 0) as n_around,
+        unnest([
+            'valued_after_sale', 'months_apart', 'market_movement', 'copied_prices', 'near_price'
+        ]) as statistic,
+        unnest([
+            case when timed.share_after_sale > 0 or is_dated then timed.share_after_sale end,
+            case when is_dated then timed.months_apart end,
+            exp(least(timed.movement, 10)) - 1,
+            coalesce(peak.n_near / greatest(peak.n_around - peak.n_near, 1), 0),
+            coalesce(peak.near_share, 0)
+        ]) as estimate,
+        unnest([
+            standard.max_faulty_share, standard.max_window_months, standard.max_market_movement,
+            standard.max_copy_ratio, standard.max_near_share
+        ]) as range_high
+    from timed
+    inner join run_standards as standard on timed.run_id = standard.run_id
+    inner join run_profiles as profile on timed.run_id = profile.run_id
+    left join error_peaks as peak on timed.run_id = peak.run_id
+    left join stored_design_effects as effect
+        on timed.run_id = effect.run_id and effect.regime = 'supplied' and effect.subgroup_no = 0
+),
+
+tested as (
+    select
+        *,
+        coalesce(case statistic
+            when 'valued_after_sale' then claims_blindness and estimate > range_high + 1e-12
+            when 'market_movement'
+                then
+                    is_adequate
+                    and abs(movement) - z * movement_se * sqrt(design_effect) > ln(1 + range_high)
+            when 'copied_prices'
+                then
+                    n_around > 0
+                    and excess_z(
+                        n_near / n_around, n_around / design_effect, range_high / (1 + range_high)
+                    ) > z
+            when 'near_price' then excess_z(estimate, n_sales / design_effect, range_high) > z
+        end, false) as is_refuted,
+        case
+            when statistic = 'valued_after_sale'
+                then case
+                    when share_after_sale > 0 and claims_blindness then 'dated_after_sale'
+                    when share_after_sale > 0 then 'roll_after_sales'
+                    when not is_dated then 'no_dates'
+                    when is_too_accurate and is_adequate then 'too_accurate'
+                end
+            when statistic = 'months_apart'
+                then case
+                    when not is_dated then 'no_dates'
+                    when estimate > range_high and not is_time_adjusted then 'not_time_adjusted'
+                end
+            when not is_adequate then 'too_few_sales'
+            when abs(estimate) <= range_high then null
+            when statistic = 'market_movement' then 'not_time_adjusted'
+            else 'outside_range'
+        end as doubt
+    from stacked
+    where statistic <> 'market_movement' or (movement is not null and not is_time_adjusted)
+)
+
+select
+    run_id,
+    n_sales,
+    statistic,
+    estimate,
+    verdict_given(is_refuted, doubt) as verdict,
+    'supplied' as regime,
+    'timing' as topic,
+    case when statistic = 'valued_after_sale' and claims_blindness then 'claim' else 'screen' end
+        as role,
+    case when statistic = 'market_movement' then -range_high end as range_low,
+    range_high,
+    case when not is_refuted or statistic = 'market_movement' then doubt end as reason
+from tested;

@@ -1,0 +1,46 @@
+-- One row per run: its profile, and the topics that count toward its verdict. Format 1 recorded
+-- no topics, and called every default profile residential, so its runs get those of their kind.
+create view run_profiles as
+with described as (
+    select
+        run.run_id,
+        run.binding_topics,
+        setting.profile,
+        coalesce(
+            run.has_ranges,
+            run.model = 'supplied' and regexp_matches(run.settings, '"(lower|fsd)":\["')
+        ) as is_ranged,
+        case
+            when run.model <> 'supplied' then 'intervals'
+            when is_ranged then 'lender'
+            when regexp_matches(run.settings, '"valued_on":(null|"\d+-\d+-\d+)') then 'residential'
+            else 'lender'
+        end as default_profile,
+        not regexp_matches(
+            run.settings,
+            '"cod":\[5,15\].*"median_ratio":\[0.9,1.1\].*"mki":\[0.95,1.05\].*'
+            || '"prb":\[-0.05,0.05\],"prd":\[0.98,1.03\],"target":1.0,"vei":\[-10,10\]'
+        ) as sets_ratios
+    from stored_runs as run
+    inner join stored_ratio_settings as setting on run.run_id = setting.run_id
+)
+
+select
+    run_id,
+    case
+        when binding_topics is null and profile = 'residential' then default_profile
+        else profile
+    end as profile,
+    string_split(coalesce(
+        binding_topics,
+        concat(
+            'coverage,bounds,width,live',
+            case default_profile
+                when 'lender' then ',availability,accuracy,timing,fairness'
+                when 'residential' then ',availability'
+            end,
+            case when default_profile = 'residential' or sets_ratios then ',ratio' end
+        )
+    ), ',') as binding_topics,
+    is_ranged as has_ranges
+from described;

@@ -1,0 +1,91 @@
+"""A run's clusters, from --cluster or from its coordinates, and their design effects as rows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from avmledger.arrays import Floats, Ints
+from avmledger.audit import clusters
+from avmledger.data.sales.usable import Column, Sales
+from avmledger.errors import InputError
+from avmledger.ledger.part import Part
+from avmledger.workflows.run.grouping import Dimension, column_named
+
+MIN_CLUSTERS = 10
+_COORDINATES = ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
+
+
+def named_clusters(sales: Sales, name: str) -> Ints:
+    column = column_named(sales, name)
+    units = clusters.units(_codes(column), sales.property_codes)
+    if units.max() + 1 < MIN_CLUSTERS:
+        raise InputError(
+            f"--cluster needs at least {MIN_CLUSTERS} clusters, such as buildings, but "
+            f"'{column.name}' gives {units.max() + 1}: for districts, use --group."
+        )
+    return units
+
+
+def located_clusters(sales: Sales, dimensions: Sequence[Dimension]) -> Ints | None:
+    """Sales with identical stored coordinates, unless those merely locate a named group."""
+    numbers = [column for column in sales.columns.values() if column.kind == "number"]
+    north, east = (
+        next((c for c in numbers if words & {*re.findall("[a-z]+", c.name.lower())}), None)
+        for words in _COORDINATES
+    )
+    if north is None or east is None or north is east:
+        return None
+    points = clusters.by_location(north.values, east.values)
+    if points is None or any(_is_fixed_by(dimension, points) for dimension in dimensions):
+        return None
+    units = clusters.units(points, sales.property_codes)
+    return units if units.max() + 1 < len(units) else None
+
+
+def cluster_rows(
+    units: Ints,
+    dimensions: Sequence[Dimension],
+    outcomes: Mapping[str, Mapping[str, Sequence[Floats]]],
+) -> list[Part]:
+    """`dimensions` are in subgroup order. Each effect of a regime is the largest of its outcomes'."""
+    effects = Part("stored_design_effects")
+    first_no = 0
+    for dimension in dimensions:
+        n_groups = len(dimension.labels)
+        for regime, measured in outcomes.items():
+            if n_groups and dimension.only_regime in (None, regime):
+                columns: dict[str, Any] = {
+                    "regime": [regime] * n_groups,
+                    "subgroup_no": first_no + np.arange(n_groups),
+                }
+                for name, each in measured.items():
+                    found = [
+                        clusters.design_effects(outcome, units, dimension.codes, n_groups)
+                        for outcome in each
+                    ]
+                    # Rounding keeps the last bits of a sum out of the digests.
+                    columns[name] = np.max([np.ones(n_groups), *found], axis=0).round(6)
+                effects.add(columns)
+        first_no += n_groups
+    shared = np.flatnonzero(np.bincount(units)[units] > 1)
+    members = {"sale_no": shared + 1, "cluster_no": units[shared]}
+    return [Part("stored_clusters").add(members), effects]
+
+
+def _codes(column: Column) -> Ints:
+    if column.kind == "category":
+        return column.values
+    codes = np.unique(column.values, return_inverse=True)[1]
+    return np.where(np.isnan(column.values), -1, codes)
+
+
+def _is_fixed_by(dimension: Dimension, points: Ints) -> bool:
+    if dimension.kind not in ("column", "joined"):
+        return False
+    is_located = points >= 0
+    groups, points = dimension.codes[is_located], points[is_located]
+    point_of_group = np.zeros(len(dimension.labels), int)
+    point_of_group[groups] = points
+    return bool((point_of_group[groups] == points).all())
