@@ -24,12 +24,13 @@ create macro ratio_ranges(scope) as table
         end as range_high,
         -- Which way an estimate outside its range says that the ratios slope, if noise could too.
         case
-            when measured.statistic = 'prd' then -sign(measured.value - range_low)
-            when measured.statistic in ('prb', 'mki', 'vei') then sign(measured.value - range_low)
+            when measured.statistic = 'prd' then -sign(measured.value - profile.range_low)
+            when measured.statistic in ('prb', 'mki', 'vei')
+                then sign(measured.value - profile.range_low)
             -- A band holds valuations that are high, or low, partly by their own errors.
             when
                 measured.statistic = 'median_ratio' and subgroups.kind = 'value_band'
-                and (measured.value > range_low)
+                and (measured.value > measured.whole.value)
                 = (measured.mean_log_valuation > measured.whole.mean_log_valuation)
                 then 1
         end as slope_sign,

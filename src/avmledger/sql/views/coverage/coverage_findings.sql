@@ -9,7 +9,7 @@ with stacked as (
         standard.share_margin,
         1 - standard.level as alpha,
         standard.max_tail_share * (1 - standard.level) as max_tail,
-        refuting_z(standard.false_alarm_rate, 1) as z,
+        normal_quantile(1 - standard.false_alarm_rate / 2) as z,
         round(1 - test.coverage, 10) as miss_rate,
         -- The threshold's own noise moves a tail as it does the whole.
         test.n_sales / test.design_effect / (1 + test.n_sales / test.design_effect * test.dispersion)

@@ -61,6 +61,15 @@ binned as (
     from ratios
     where ratio > 0 and isfinite(ratio)
     group by all
+    union all
+    -- The band at the price itself is measured even if this bin is empty.
+    select
+        run_id,
+        true as is_value,
+        0 as bin,
+        0 as n
+    from stored_runs
+    where model = 'supplied'
 ),
 
 banded as (
@@ -78,21 +87,30 @@ banded as (
 
 peaks as (
     select
-        *,
-        unnest([within_1, within_2]) as n_near,
-        unnest([within_2, within_4]) as n_around
+        banded.*,
+        standard.max_copy_ratio / (1 + standard.max_copy_ratio) as max_inside,
+        unnest([banded.is_value and banded.bin = 0, false]) as is_at_price,
+        unnest([banded.within_1, banded.within_2]) as n_near,
+        unnest([banded.within_2, banded.within_4]) as n_around
     from banded
-    where abs(bin) <= 30
+    inner join run_standards as standard on banded.run_id = standard.run_id
+    where abs(banded.bin) <= 30 and banded.n_all > 0
+),
+
+scored as (
+    select
+        *,
+        excess_z(n_near / greatest(n_around, 1), greatest(n_around, 1), max_inside) as z,
+        -- Of so many bands some are full by chance, and like flats at one price fill others.
+        case when is_at_price or (z > 2 and n_near >= 0.1 * n_all) then z end as sharpness
+    from peaks
 )
 
 select
     run_id,
     max(within_1 / n_all) as near_share,
     max(within_2 / n_all) as close_share,
-    -- The peak that is least likely if three quarters of those around it belong inside.
-    max([excess_z(n_near / n_around, n_around, 0.75), n_near, n_around])[2]::bigint as n_near,
-    max([excess_z(n_near / n_around, n_around, 0.75), n_near, n_around])[3]::bigint as n_around
-from peaks
--- A peak away from the price must be large: like flats at one price make small ones.
-where abs(bin) <= 1 or n_near >= 0.1 * n_all
+    arg_max(n_near, sharpness)::bigint as n_near,
+    arg_max(n_around, sharpness)::bigint as n_around
+from scored
 group by run_id;

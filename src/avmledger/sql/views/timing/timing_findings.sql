@@ -40,8 +40,8 @@ stacked as (
         coalesce(effect.error_effect, 1) as design_effect,
         refuting_z(standard.false_alarm_rate, 1) as z,
         peak.close_share > standard.max_close_share as is_too_accurate,
-        coalesce(peak.n_near, 0) as n_near,
-        coalesce(peak.n_around, 0) as n_around,
+        peak.n_near,
+        peak.n_around,
         unnest([
             'valued_after_sale', 'months_apart', 'market_movement', 'copied_prices', 'near_price'
         ]) as statistic,
@@ -49,8 +49,8 @@ stacked as (
             case when timed.share_after_sale > 0 or is_dated then timed.share_after_sale end,
             case when is_dated then timed.months_apart end,
             exp(least(timed.movement, 10)) - 1,
-            coalesce(peak.n_near / greatest(peak.n_around - peak.n_near, 1), 0),
-            coalesce(peak.near_share, 0)
+            peak.n_near / greatest(peak.n_around - peak.n_near, 1),
+            peak.near_share
         ]) as estimate,
         unnest([
             standard.max_faulty_share, standard.max_window_months, standard.max_market_movement,
@@ -59,7 +59,7 @@ stacked as (
     from timed
     inner join run_standards as standard on timed.run_id = standard.run_id
     inner join run_profiles as profile on timed.run_id = profile.run_id
-    left join error_peaks as peak on timed.run_id = peak.run_id
+    inner join error_peaks as peak on timed.run_id = peak.run_id
     left join stored_design_effects as effect
         on timed.run_id = effect.run_id and effect.regime = 'supplied' and effect.subgroup_no = 0
 ),
