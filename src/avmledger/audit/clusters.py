@@ -48,7 +48,7 @@ def design_effects(outcome: Floats, clusters: Ints, groups: Ints, n_groups: int)
     is_known = ~np.isnan(outcome)
     inside = is_known & (groups >= 0)
     correlation, others = _within(outcome[inside], clusters[inside], groups[inside], n_groups)
-    if correlation is None or n_groups == 1:
+    if correlation is None or len(np.unique(groups[inside])) == 1:
         everyone = np.zeros(np.count_nonzero(is_known), int)
         correlation, _ = _within(outcome[is_known], clusters[is_known], everyone, 1)
     return 1 + (correlation or 0.0) * others

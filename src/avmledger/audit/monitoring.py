@@ -51,25 +51,31 @@ def alarm_setting(m: int, level: Fraction, budget: float) -> AlarmSetting:
 
 
 def alarm_settings(
-    m: Ints, level: Fraction, budget: float, dimensions: Sequence[Ints]
+    m: Ints, level: Fraction, budget: float, dimensions: Sequence[Ints], design_effect: float = 1
 ) -> list[AlarmSetting]:
     """The whole's setting, on half the budget, and then each subgroup's.
 
     `m` counts each calibration group's scores. Each dimension counts the calibration sales by
-    its subgroups (rows) and those groups (columns).
+    its subgroups (rows) and those groups (columns). Where sales err together, `design_effect` of
+    them count as one, in calibration and in the sum.
     """
+
+    def setting(size: int, share: float) -> AlarmSetting:
+        alone = alarm_setting(max(1, round(size / design_effect)), level, share)
+        return AlarmSetting(alone.allowance, round(alone.limit * design_effect, 2))
+
     is_bounded = np.array([rank(size, level) <= size for size in m.tolist()])
     sizes = m[is_bounded] if is_bounded.any() else np.ones(1, int)
-    settings = [alarm_setting(int(sizes.sum()), level, budget / 2)]
+    settings = [setting(int(sizes.sum()), budget / 2)]
     for counts in dimensions:
         share = budget / 2 / len(dimensions)
         if len(sizes) == 1:
             # Laid end to end, these subgroups' sales would be one stream with one miss rate,
             # and cutting a stream into pieces can only lower its CUSUM.
-            settings += [alarm_setting(int(sizes[0]), level, share)] * len(counts)
+            settings += [setting(int(sizes[0]), share)] * len(counts)
         else:
             settings += [
-                alarm_setting(_effective_size(mix, sizes), level, share / len(counts))
+                setting(_effective_size(mix, sizes), share / len(counts))
                 for mix in counts[:, is_bounded]
             ]
     return settings

@@ -8,7 +8,9 @@ create macro ratio_ranges(scope) as table
         subgroups.subgroup,
         measured.n_sales >= standard.min_sales as is_adequate,
         standard.range_margin,
-        measured.is_judged and profile.statistic is not null and (
+        measured.is_judged and profile.statistic is not null
+        -- With no interval, a fitted run's MKI would hold or not by the luck of its splits.
+        and (measured.statistic <> 'mki' or standard.is_supplied) and (
             measured.subgroup_no = 0 or measured.statistic in ('median_ratio', 'cod')
             or (measured.statistic = 'prb' and subgroups.kind in ('column', 'joined'))
         ) as is_judged,

@@ -13,7 +13,7 @@ from avmledger.audit.inputs import CALIBRATION, Properties, Split
 from avmledger.audit.models import value_by_terms
 from avmledger.audit.results import Intervals, Prediction, Terms
 from avmledger.errors import InputError
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import RunRow, Term
 from avmledger.ledger.store import LedgerFile
 from avmledger.workflows.live.split import PLAIN_METHODS, fit_and_value, recorded_split_no, split_of
@@ -27,6 +27,7 @@ from avmledger.workflows.verify.replay import first_difference, planned
 class LiveRun:
     record: RunRow
     false_alarm_rate: float
+    design_effect: float
     audit: PlannedRun
     split: Split
 
@@ -72,6 +73,7 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
     with ledger.read() as reader:
         [record] = reader.select(RunRow, "runs", run_id=reader.run_id(run_id))
         false_alarm_rate = reader.last("stored_runs", "false_alarm_rate", run_id=record["run_id"])
+        effects = reader.select(Row, "live_effects()", run_id=record["run_id"])
     name, given = record["model"], None if own_model is None else model_name(own_model)
     if given is None and is_own_model(name):
         raise InputError(
@@ -81,7 +83,8 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
     if given not in (None, name):
         raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
     audit = planned(ledger, record, own_model)
-    return LiveRun(record, false_alarm_rate, audit, split_of(audit))
+    design_effect = effects[0]["miss_effect"] if effects else 1.0
+    return LiveRun(record, false_alarm_rate, design_effect, audit, split_of(audit))
 
 
 def appraise(ledger: LedgerFile, run: LiveRun, properties: Properties) -> Appraisal:

@@ -17,13 +17,20 @@ from avmledger.workflows.verify.verify import check_seals
 # Steps towards other views, or figures for every split and subgroup: large, and seldom wanted.
 _LEFT_OUT = {
     "accuracy",
+    "accuracy_findings",
+    "availability_findings",
     "coverage_by_level",
+    "coverage_findings",
+    "judged_sales",
+    "live_findings",
     "miss_laws",
+    "ratio_findings",
     "ratio_summary",
     "regime_summary",
     "sale_results",
     "split_dates",
     "subgroup_sales",
+    "width_findings",
 }
 # For the judged split only.
 NARROWED = {"ratio_study": "ratio_table('split')"}

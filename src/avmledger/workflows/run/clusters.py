@@ -69,9 +69,12 @@ def cluster_rows(
                     columns[name] = np.max([np.ones(n_groups), *found], axis=0).round(6)
                 effects.add(columns)
         first_no += n_groups
+    return [Part("stored_clusters").add(cluster_columns(units)), effects]
+
+
+def cluster_columns(units: Ints) -> dict[str, Ints]:
     shared = np.flatnonzero(np.bincount(units)[units] > 1)
-    members = {"sale_no": shared + 1, "cluster_no": units[shared]}
-    return [Part("stored_clusters").add(members), effects]
+    return {"sale_no": shared + 1, "cluster_no": units[shared]}
 
 
 def _codes(column: Column) -> Ints:

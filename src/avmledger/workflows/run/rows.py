@@ -124,6 +124,8 @@ def _segments(audit: PlannedRun, tallies: dict[str, _SaleTally]) -> list[Dimensi
     regime = "supplied" if has_ranges(audit.options) else audit.options.regime[0]
     sales, tally = audit.sales, tallies[regime]
     barred = {*grouping.made_of_price(sales), sales.options.date}
+    if audit.options.cluster:
+        barred.add(grouping.column_named(sales, audit.options.cluster).name)
     searchable = {*sales.features, *sales.options.keep} - barred
     attributes = [
         Attribute(name, column.values, column.labels if column.kind == "category" else None)

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row, selection
 from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
 from avmledger.workflows.live.revalue import issued_properties
 from avmledger.workflows.live.split import fit_and_value, recorded_split_no
+from avmledger.workflows.run.clusters import cluster_columns
 from avmledger.workflows.run.planning import PlannedRun, plan_runs
 from avmledger.workflows.run.record import recorded_options
 from avmledger.workflows.run.rows import ORDERS, audited_splits
@@ -38,6 +39,7 @@ def replay(ledger: LedgerFile, run: RunRow, own_model: Any, workers: Workers) ->
             return
         done = min(done + len(tables["stored_splits"]["split_no"]), len(audit.splits))
         ledger.listener.progress(f"Replaying run {run_id}", done, len(audit.splits))
+    yield from _replay_standards(ledger, run, audit)
     yield from _replay_live(ledger, run, audit)
 
 
@@ -64,6 +66,24 @@ def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
     if tuning is not None:
         tuning = replace(tuning, params=json.loads(run["settings"])["params"])
     return plan_runs(sales, [options], tuning)[0]
+
+
+def _replay_standards(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:
+    """The trend's error and the clusters, which widen the intervals that verdicts use."""
+    run_id = run["run_id"]
+    with ledger.read() as reader:
+        [stored] = reader.select(Row, "stored_runs", run_id=run_id)
+        clustered = reader.arrays(selection("stored_clusters", "sale_no", run_id=run_id))
+    if stored["binding_topics"] is None:  # Format 1 recorded neither.
+        return
+    error = audit.claims and audit.claims.trend_error
+    if abs((stored["trend_error"] or 0) - (error or 0)) > TOLERANCE:
+        problem = f"trend_error is recorded as {stored['trend_error']}, but a refit gives {error}"
+        yield Problem(run["entry_no"], "stored_runs", f"run {run_id}, {problem}")
+    again = cluster_columns(np.empty(0, int) if audit.clusters is None else audit.clusters)
+    if not all(np.array_equal(clustered[name], values) for name, values in again.items()):
+        problem = f"run {run_id}, these are not the clusters of its sales"
+        yield Problem(run["entry_no"], "stored_clusters", problem)
 
 
 def _replay_live(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:

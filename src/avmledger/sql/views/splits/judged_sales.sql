@@ -1,5 +1,6 @@
 -- One row per sale that accuracy and ratios are judged on: all that a supplier valued, or all that
--- a fitted run held out in its first regime.
+-- a fitted run held out in its first regime. A sale that several splits valued has the median of
+-- their valuations, which one wild fit cannot move.
 create view judged_sales as
 with judged_splits as (
     select
@@ -17,7 +18,7 @@ select
     case when split.regime = 'supplied' then min(tested.split_no) end as split_no,
     tested.sale_no,
     min(tested.price) as price,
-    avg(tested.valuation) as valuation,
+    median(tested.valuation) as valuation,
     arg_min(tested.valuation, tested.split_no) as first_valuation
 from stored_intervals as tested
 inner join judged_splits as split
