@@ -47,11 +47,13 @@ def design_effects(outcome: Floats, clusters: Ints, groups: Ints, n_groups: int)
     """
     is_known = ~np.isnan(outcome)
     inside = is_known & (groups >= 0)
-    correlation, others = _within(outcome[inside], clusters[inside], groups[inside], n_groups)
-    if correlation is None or len(np.unique(groups[inside])) == 1:
-        everyone = np.zeros(np.count_nonzero(is_known), int)
-        correlation, _ = _within(outcome[is_known], clusters[is_known], everyone, 1)
-    return 1 + (correlation or 0.0) * others
+    own, others = _within(outcome[inside], clusters[inside], groups[inside], n_groups)
+    everyone = np.zeros(np.count_nonzero(is_known), int)
+    overall = _within(outcome[is_known], clusters[is_known], everyone, 1)[0] or 0.0
+    if own is None or np.count_nonzero(np.bincount(groups[inside])) == 1:
+        return 1 + overall * others
+    # An unlucky building moves its group's mean, which hides part of it just when it matters.
+    return 1 + min(max(own, overall), 1.5 * own) * others
 
 
 def _within(

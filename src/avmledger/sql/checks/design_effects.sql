@@ -1,5 +1,5 @@
 -- Each design effect is 1 + ρ × the mean number of others in a sale's cluster, with ρ measured
--- within the subgroups of its dimension, or else over all the sales.
+-- over all the sales, but held from 1 to 1.5 times that within the subgroups of its dimension.
 -- Only for runs with rows in stored_design_effects.
 with tested as (
     select
@@ -110,7 +110,10 @@ effects as (
         by_group.regime,
         by_group.subgroup_no,
         by_group.outcome,
-        1 + coalesce(own.correlation, whole.correlation, 0) * by_group.pairs / by_group.n as effect
+        1 + by_group.pairs / by_group.n * case
+            when own.correlation is null then coalesce(whole.correlation, 0)
+            else least(greatest(own.correlation, whole.correlation), 1.5 * own.correlation)
+        end as effect
     from by_group
     inner join by_dimension as own using (regime, outcome, dimension)
     inner join by_dimension as whole
