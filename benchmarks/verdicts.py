@@ -1,11 +1,10 @@
-"""How often coverage verdicts err, by seeded simulation through the whole product.
+"""How often a fitted run's verdict errs, by seeded simulation through the whole product.
 
 python benchmarks/verdicts.py [AUDITS]
 """
 
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy import optimize, stats
 import avmledger
 
 LEVEL = 0.9
+AUDITS_IN_A_LEDGER = 25
 
 
 def market(n_sales, seed):
@@ -42,60 +42,62 @@ def noise_multiple(share, coverage):
     return optimize.brentq(lambda m: 2 * stats.norm.cdf(reach / m) - 1 - coverage, 1, 10)
 
 
-def failures(ledger, sales, price, n_splits):
-    options = {"target": "price", "date": "sold", "group": "district", "jobs": 1}
-    ledger.run(sales.assign(price=price), splits=n_splits, level=LEVEL, **options)
-    return ledger.sql("select * from coverage_tests where verdict = 'fails'")
-
-
-def is_accused(ledger, n_sales, n_splits, seed):
+def sound(n_sales, seed):
     sales, worth, noise = market(n_sales, seed)
-    return not failures(ledger, sales, worth + noise, n_splits).empty
+    return sales.assign(price=worth + noise)
 
 
-def weak_tenth_fails(ledger, n_sales, n_splits, seed):
+def weak_tenth(n_sales, seed):
     sales, worth, noise = market(n_sales, seed)
     noise[sales.district == "C"] *= noise_multiple(0.1, 0.75)
-    return "C" in set(failures(ledger, sales, worth + noise, n_splits).subgroup)
+    return sales.assign(price=worth + noise)
 
 
-def segment_is_found(ledger, n_sales, n_splits, seed):
-    """Found means that a failing segment names both features."""
+def weak_segment(n_sales, seed):
     sales, worth, noise = market(n_sales, seed)
     noise[(sales.built < 1900 + 0.32 * 120) & (sales.area > 210)] *= noise_multiple(0.08, 0.65)
-    failing = failures(ledger, sales, worth + noise, n_splits).query("kind == 'segment'")
-    return any("built up to" in text and "area over" in text for text in failing.subgroup)
+    return sales.assign(price=worth + noise)
 
 
-def count(trial, n_sales, n_splits, n_audits, folder):
+# Each market, and the failing findings that count for it. A segment must name both features.
+COUNTED = {
+    sound: "true",
+    weak_tenth: "subgroup = 'C'",
+    weak_segment: "subgroup like '%built up to%' and subgroup like '%area over%'",
+}
+
+
+def count(make, n_sales, n_splits, n_audits):
+    """The number of audits that have such a finding."""
+    options = {"target": "price", "date": "sold", "group": "district", "level": LEVEL, "jobs": 1}
     total = 0
-    for seed in range(n_audits):
-        ledger = avmledger.Ledger(Path(folder, "trial.duckdb"))
-        total += trial(ledger, n_sales, n_splits, seed)
-        ledger.file.path.unlink()
+    for first in range(0, n_audits, AUDITS_IN_A_LEDGER):
+        with tempfile.TemporaryDirectory() as folder:
+            ledger = avmledger.Ledger(Path(folder, "trial.duckdb"))
+            for seed in range(first, min(first + AUDITS_IN_A_LEDGER, n_audits)):
+                ledger.run(make(n_sales, seed), splits=n_splits, **options)
+            total += ledger.sql(
+                "select count(distinct run_id) as n from findings where verdict = 'fails' "
+                f"and topic in ('coverage', 'bounds', 'width') and {COUNTED[make]}"
+            ).n.item()
     return total
 
 
-def row(case):
-    label, trial, n_sales, n_splits, n_audits = case
-    with tempfile.TemporaryDirectory() as folder:
-        total = count(trial, n_sales, n_splits, n_audits, folder)
-    return (
-        f"| {label} | {n_sales:,} | {n_splits} | {total} of {n_audits} | {total / n_audits:.1%} |"
-    )
-
-
 def main(n_audits=400):
-    sound = "A sound model has any failing coverage finding"
     tenth = "A tenth covered at 75% fails"
     segment = "A two-feature segment, 8% covered at 65%, is found"
-    cases = [(sound, is_accused, n, s, n_audits) for n in (414, 5000) for s in (1, 10, 100)]
-    cases += [(tenth, weak_tenth_fails, 2000, s, n_audits // 2) for s in (10, 100)]
-    cases += [(segment, segment_is_found, 5000, s, n_audits // 4) for s in (10, 100)]
+    cases = [(tenth, weak_tenth, 2000, s, n_audits // 2) for s in (10, 100)]
+    cases += [(segment, weak_segment, 5000, s, n_audits // 4) for s in (10, 100)]
+    cases += [
+        ("A sound model fails", sound, n, s, n_audits if n * s < 10_000 else n_audits // 4)
+        for n in (414, 5000)
+        for s in (1, 10, 100)
+    ]
     print("| Outcome | Sales | Splits | Audits | Rate |\n|---|--:|--:|--:|--:|")
-    with ProcessPoolExecutor() as pool:
-        for line in pool.map(row, cases):
-            print(line, flush=True)
+    for label, make, n_sales, n_splits, n in cases:
+        total = count(make, n_sales, n_splits, n)
+        cells = [label, f"{n_sales:,}", n_splits, f"{total} of {n}", f"{total / n:.1%}"]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -33,10 +33,10 @@ def write_everything(ledger):
     pd.DataFrame({"district": sorted(set(sales.district)), "share": [1, 1, 2, 2]}).to_csv(
         areas, index=False
     )
-    vendor = vendor_sales(120).assign(fsd=0.1)
+    vendor = vendor_sales(120).assign(fsd=0.1, block=np.arange(120) // 3)
     claims = {"valuation": "value", "fsd": "fsd", "valued_on": "2022-01-01", "time_adjust": True}
     joined = {"join": areas, "on": "district", "group": "share", "calibrate_by": "district"}
-    ledger.run(vendor, splits=1, **claims, **joined, **ROLES)
+    ledger.run(vendor, splits=1, cluster="block", **claims, **joined, **ROLES)
     areas.unlink()
     later = made_up_sales(30, seed=1).assign(sold="2023-02-01")
     ledger.value(later, run=2, date="2023-01-01")

@@ -9,7 +9,7 @@ import pytest
 from ledger.samples import column_digest, reseal
 from support import ROLES, made_up_sales
 
-from avmledger.ledger.definitions import Definition
+from avmledger.ledger.definitions import FORMAT_VERSION, Definition
 from avmledger.ledger.install import add_comments
 from avmledger.ledger.part import Part, Staging
 
@@ -46,6 +46,30 @@ def test_a_released_ledger_opens_verifies_and_grows(ledger, name, checkpoint, tm
     assert ledger.report(tmp_path / "old.html").stat().st_size > 0
     ledger.run(made_up_sales(seed=9), splits=1, **ROLES)
     assert ledger.verify(checkpoint).problems == []
+
+
+def test_format_1_runs_are_judged_by_the_new_rules_and_keep_their_signoffs(ledger):
+    ledger.file.path.write_bytes(
+        gzip.decompress(Path(__file__).with_name("format-1.duckdb.gz").read_bytes())
+    )
+    with duckdb.connect(ledger.file.path, read_only=True) as client:
+        signed = client.execute("select * from signed_findings order by all").df()
+        old = client.execute("select fails_above, holds_up_to from runs order by run_id").df()
+    ledger.run(made_up_sales(seed=9), splits=1, **ROLES)
+    assert ledger.sql("select * from signed_findings order by all").equals(signed)
+    standards = ledger.sql("select * from run_standards order by run_id")
+    assert standards[list(old)][:4].equals(old)
+    # The defaults that stand in for what was not recorded are those that a new run records.
+    defaults = standards.drop(columns=["run_id", *old, "level"]).filter(regex="^(max|min|.*margin)")
+    assert len(defaults.drop_duplicates()) == 1
+    binding = ledger.sql(
+        "select profile, string_agg(topic, ' ' order by topic) as topics from topic_verdicts "
+        "inner join run_profiles using (run_id) where is_binding and topic <> 'live' "
+        "group by run_id, profile order by run_id"
+    )
+    fitted = ["intervals", "bounds coverage width"]
+    vendor = ["lender", "accuracy availability bounds coverage timing width"]
+    assert binding.to_numpy().tolist() == [fitted, fitted, fitted, vendor, fitted]
 
 
 def test_a_ledger_with_fewer_tables_and_columns_is_read_and_then_upgraded(ledger):
@@ -85,7 +109,7 @@ def test_a_ledger_with_fewer_tables_and_columns_is_read_and_then_upgraded(ledger
 
 def newer(path):
     with duckdb.connect(path) as client:
-        reseal(client, lambda manifest: manifest.update(format=2))
+        reseal(client, lambda manifest: manifest.update(format=FORMAT_VERSION + 1))
 
 
 def foreign(path):

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import valuers
 from scipy import stats
 from support import ROLES, vendor_sales
 
@@ -84,7 +85,7 @@ def test_a_fair_assessor_fails_no_ratio_verdict(ledger):
     sales = vendor_sales(7000, noise=0.12).assign(postcode=98_000 + np.arange(7000) % 70)
     run = ledger.run(sales, valuation="value", group="postcode", splits=1, **ROLES)
     ratio = run.findings.query("topic == 'ratio'")
-    assert len(ratio.query("dimension == 'postcode'")) == 140
+    assert len(ratio.query("dimension == 'postcode'")) == 210
     assert "fails" not in set(ratio.verdict)
     # MKI ranks by price, so noise in the prices alone pulls it under its range.
     assert set(ratio.query("kind == 'all' and statistic != 'mki'").verdict) == {"holds"}
@@ -99,7 +100,36 @@ def test_regressive_and_uneven_values_fail(ledger):
     run = ledger.run(sales, valuation="value", group="district", splits=1, **ROLES)
     failing = run.findings.query("topic == 'ratio' and verdict == 'fails'")
     assert set(failing.query("kind == 'all'").statistic) == {"prd", "prb", "vei"}
-    assert failing.query("dimension == 'district'").subgroup.tolist() == ["North"]
+    assert failing.query("dimension == 'district' and statistic != 'prb'").subgroup.tolist() == [
+        "North"
+    ]
+    assert len(failing.query("dimension == 'district' and statistic == 'prb'")) == 4
+
+
+def test_equity_fails_only_if_both_slopes_agree(ledger):
+    for given in ({"value_noise": 0}, {"value_noise": 1}, {"power": 0.5, "value_noise": 0.1}):
+        sales, options = valuers.roll(np.random.default_rng(0), spread=0.12, **given)
+        ledger.run(sales, target="price", date="sold", valuation="value", splits=1, **options)
+    found = ledger.sql("select * from ratio_findings order by run_id")
+    prb = found.query("statistic == 'prb'")
+    assert ((prb.ci_high < -0.05) | (prb.ci_low > 0.05)).all()
+    assert prb.verdict.tolist() == ["unclear", "unclear", "fails"]
+    assert prb.reason[:2].tolist() == ["noise_could_explain"] * 2
+    # Noise in the values also puts the highest and lowest bands out of range.
+    noisy = found.query("run_id == 2 and kind == 'value_band' and statistic == 'median_ratio'")
+    assert noisy.reason.tolist().count("noise_could_explain") >= 4
+    assert "fails" not in set(found.query("run_id < 3 and statistic != 'cod'").verdict)
+
+
+def test_an_estimate_in_range_does_not_hold_without_evidence(ledger):
+    sales = vendor_sales(25).assign(value=lambda sales: sales.price * np.linspace(0.5, 1.5, 25))
+    ledger.run(sales, valuation="value", splits=1, **ROLES)
+    [level] = ledger.sql(
+        "select * from findings where statistic = 'median_ratio' and kind = 'all'"
+    ).itertuples()
+    assert level.estimate == pytest.approx(1)
+    assert level.ci_low < 0.85 or level.ci_high > 1.15
+    assert (level.verdict, level.reason) == ("unclear", "too_few_sales")
 
 
 def test_tiny_and_constant_groups_are_unclear(ledger):
@@ -110,7 +140,7 @@ def test_tiny_and_constant_groups_are_unclear(ledger):
     sales.loc[:2, "value"] *= 2
     run = ledger.run(sales, valuation="value", group="group", splits=1, **ROLES)
     odd = run.findings.query("topic == 'ratio' and subgroup in ('one', 'two', 'same')")
-    assert odd.verdict.tolist() == ["unclear"] * 6
+    assert odd.verdict.tolist() == ["unclear"] * 9
     assert "sales chasing" in whole(run).note["near_median"]
 
 
@@ -124,9 +154,13 @@ def test_a_low_cod_is_a_note_and_a_profile_moves_the_range(ledger, tmp_path):
     assert whole(ledger.run(rough, profile="vacant-land", **options)).verdict["cod"] == "holds"
 
 
-def test_a_fitted_run_is_judged_on_one_split_of_held_out_sales(ledger):
-    ledger.run(vendor_sales(300), splits=2, feature="value", **ROLES)
+def test_a_fitted_run_is_judged_on_all_its_held_out_sales_each_once(ledger):
+    run = ledger.run(vendor_sales(300), splits=8, feature="value", **ROLES)
     study = ledger.sql("select * from ratio_study where dimension = 'all'")
-    assert set(study.split_no) == {0, 1, 2}
-    assert set(study.n_sales) == {60}
-    assert set(study.dropna(subset="verdict").regime) == {"date"}
+    assert set(study.dropna(subset="split_no").n_sales) == {60}
+    judged = study.dropna(subset="verdict").set_index("statistic")
+    assert judged.split_no.isna().all()
+    held_out = run.intervals.query("regime == 'random'").groupby("sale_no")
+    ratios = held_out.valuation.median() / held_out.price.first()
+    assert judged.n_sales["median_ratio"] == len(ratios)
+    assert judged.value["median_ratio"] == pytest.approx(ratios.median())

@@ -37,10 +37,24 @@ def test_each_sale_counts_once_against_the_beta_binomial(audited):
         assert (test.verdict == "fails") == (test.subgroup == "North")
 
 
-def test_holm_runs_over_all_of_a_runs_tests(audited):
-    tests = audited.sql("select * from coverage_tests order by p_value")
-    expected = np.maximum.accumulate(tests.p_value * np.arange(len(tests), 0, -1)).clip(upper=1)
-    np.testing.assert_allclose(tests.holm_p_value, expected)
+def test_screens_share_one_budget_by_weighted_holm(audited):
+    tests = audited.sql("select * from coverage_tests")
+    tests["weight"] = np.where((tests.regime == "date") & (tests.kind != "all"), 0.25, 1)
+    tests = tests.iloc[np.argsort(tests.p_value / tests.weight)]
+    stepped = tests.p_value / tests.weight * tests.weight[::-1].cumsum()[::-1] / 0.9
+    np.testing.assert_allclose(tests.holm_p_value, stepped[tests.index].cummax().clip(upper=1))
+
+
+def test_a_suppliers_overall_test_has_half_the_budget_whatever_else_is_tested(ledger):
+    sales = vendor_sales(500).assign(fsd=0.09, tract=np.arange(500) % 40)
+    options = {"valuation": "value", "fsd": "fsd", "level": 0.9, "category": "tract"}
+    ledger.run(sales, group="tract", splits=2, **options, **ROLES)
+    tests = ledger.sql("select * from coverage_tests where regime = 'supplied' order by p_value")
+    [whole], groups = tests.query("kind == 'all'").itertuples(), tests.query("kind != 'all'")
+    assert (whole.role, whole.verdict) == ("claim", "fails")
+    assert whole.holm_p_value == pytest.approx(2 * whole.p_value)
+    stepped = groups.p_value * np.arange(len(groups), 0, -1) / 0.4
+    np.testing.assert_allclose(groups.holm_p_value, stepped.cummax().clip(upper=1))
 
 
 def test_value_bands_count_each_sale_once_by_its_valuation(audited):
@@ -65,7 +79,7 @@ def test_supplied_ranges_use_the_binomial_and_wilson_bounds(ledger):
         assert test.p_value == pytest.approx(exact.pvalue, rel=1e-8)
         bounds = stats.binomtest(exact.k, exact.n).proportion_ci(0.9, "wilsoncc")
         assert (test.ci_low, test.ci_high) == pytest.approx(tuple(bounds), abs=1e-8)
-        assert (test.verdict == "holds") == (bounds.low >= 0.85 and test.holm_p_value > 0.05)
+        assert (test.verdict == "holds") == (bounds.low >= 0.85 and test.coverage >= 0.875)
 
 
 def test_coverage_at_other_levels_equals_a_run_at_that_level(ledger):
@@ -124,14 +138,14 @@ def test_gaps_between_joined_groups_count_areas_not_sales(ledger, tmp_path):
     )
 
 
-def test_a_sound_model_is_seldom_accused(tmp_path):
+def test_a_sound_model_is_seldom_accused():
     # At a true rate of 5%, more than 4 in 20 would happen once in 400 times.
-    assert simulation.count(simulation.is_accused, 414, 10, 20, tmp_path) <= 4
+    assert simulation.count(simulation.sound, 414, 10, 20) <= 4
 
 
-def test_a_weak_tenth_is_flagged(tmp_path):
-    assert simulation.count(simulation.weak_tenth_fails, 2000, 10, 8, tmp_path) >= 7
+def test_a_weak_tenth_is_flagged():
+    assert simulation.count(simulation.weak_tenth, 2000, 10, 8) >= 7
 
 
-def test_a_hidden_segment_is_found(tmp_path):
-    assert simulation.count(simulation.segment_is_found, 5000, 10, 8, tmp_path) >= 6
+def test_a_hidden_segment_is_found():
+    assert simulation.count(simulation.weak_segment, 5000, 10, 8) >= 6

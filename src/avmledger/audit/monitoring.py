@@ -51,18 +51,24 @@ def alarm_setting(m: int, level: Fraction, budget: float) -> AlarmSetting:
 
 
 def alarm_settings(
-    m: Ints, level: Fraction, budget: float, dimensions: Sequence[Ints], design_effect: float = 1
+    m: Ints,
+    level: Fraction,
+    budget: float,
+    dimensions: Sequence[Ints],
+    clusters: Ints | None = None,
+    design_effect: float = 1,
 ) -> list[AlarmSetting]:
     """The whole's setting, on half the budget, and then each subgroup's.
 
     `m` counts each calibration group's scores. Each dimension counts the calibration sales by
-    its subgroups (rows) and those groups (columns). Where sales err together, `design_effect` of
-    them count as one, in calibration and in the sum.
+    its subgroups (rows) and those groups (columns). Where sales err together in `clusters`,
+    `design_effect` of them count as one, in calibration and in the sum.
     """
+    burst = 0.0 if clusters is None else _burst(np.bincount(clusters), design_effect)
 
     def setting(size: int, share: float) -> AlarmSetting:
         alone = alarm_setting(max(1, round(size / design_effect)), level, share)
-        return AlarmSetting(alone.allowance, round(alone.limit * design_effect, 2))
+        return AlarmSetting(alone.allowance, round(alone.limit * design_effect + burst, 2))
 
     is_bounded = np.array([rank(size, level) <= size for size in m.tolist()])
     sizes = m[is_bounded] if is_bounded.any() else np.ones(1, int)
@@ -79,6 +85,12 @@ def alarm_settings(
                 for mix in counts[:, is_bounded]
             ]
     return settings
+
+
+def _burst(sizes: Ints, design_effect: float) -> float:
+    """Room for the misses that the largest cluster can bring if it all sells at once."""
+    correlation = (design_effect - 1) * sizes.sum() / max(1, sizes @ (sizes - 1))
+    return float(math.sqrt(min(correlation, 1)) * sizes.max())
 
 
 def _effective_size(mix: Ints, sizes: Ints) -> int:

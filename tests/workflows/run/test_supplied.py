@@ -1,7 +1,10 @@
 """Audits of someone else's valuations."""
 
+from functools import cache
+
 import numpy as np
 import pytest
+from scipy import stats
 from support import ROLE_OPTIONS, ROLES, vendor_sales
 
 import avmledger
@@ -18,8 +21,15 @@ def means(run):
     return run.summary.set_index(["regime", "metric"])["mean"]
 
 
+@cache
+def findings_of(path, run_id):
+    return avmledger.Ledger(path).get_run(run_id).findings
+
+
 def verdict(run, statistic, regime="supplied"):
-    found = run.findings.query("statistic == @statistic and regime == @regime and kind == 'all'")
+    found = findings_of(run.file.path, run.run_id).query(
+        "statistic == @statistic and regime == @regime and kind == 'all'"
+    )
     return found.verdict.item()
 
 
@@ -37,7 +47,7 @@ def test_ranges_that_cover_too_little_fail_and_are_recalibrated(ledger):
 def test_an_honest_vendor_is_not_accused(ledger):
     run = ledger.run(with_ranges(vendor_sales(4000), 0.1 * Z_90), group="district", **RANGES)
     assert verdict(run, "coverage") == "holds"
-    assert ledger.check()
+    assert ledger.sql("select n_fails from run_verdicts").n_fails.item() == 0
 
 
 def test_a_vendor_does_not_answer_for_the_recalibrated_intervals(ledger):
@@ -45,9 +55,9 @@ def test_a_vendor_does_not_answer_for_the_recalibrated_intervals(ledger):
     sales["fsd"] = np.where(sales.district == "North", 0.16, 0.07)
     sales["price"] = sales.value * np.random.default_rng(4).normal(1, sales.fsd)
     ledger.run(sales, valuation="value", fsd="fsd", group="district", splits=3, **ROLES)
-    assert ledger.check()
+    failing = ledger.sql("select * from findings where topic = 'coverage' and verdict = 'fails'")
+    assert len(failing) and not failing.is_promised.any() and not failing.is_binding.any()
     assert ledger.runs().n_fails.item() == 0
-    assert not ledger.check(regime="random")
 
 
 def test_missing_and_crossed_figures_are_counted(cli, ledger, tmp_path):
@@ -128,7 +138,27 @@ def test_a_time_adjustment_removes_the_market(ledger, adjustment):
     assert medians.value["unadjusted"] == pytest.approx(1.01**-17.5, abs=0.01)
     assert [verdict(run, "months_apart") for run in (plain, adjusted)] == ["unclear", "holds"]
     assert [verdict(run, "median_ratio") for run in (plain, adjusted)] == ["fails", "holds"]
+    assert verdict(plain, "market_movement") == "fails"
+    assert "market_movement" not in set(adjusted.findings.statistic)
     assert ledger.verify(replay=True)
+
+
+def test_the_trends_own_error_widens_the_level(ledger):
+    sales = vendor_sales(150)
+    options = {"valuation": "value", "valued_on": "2023-01-01", "splits": 1, **ROLES}
+    ledger.run(sales, time_adjust=True, **options)
+    # A line's error at the valuation date, by least squares. Huber's fit is 95% as efficient.
+    months = sales.sold.dt.month - 13
+    line = stats.linregress(months, np.log(sales.price / sales.value))
+    error = ledger.sql("select trend_error from run_standards").trend_error.item()
+    assert error == pytest.approx(-months.mean() * line.stderr, rel=0.15)
+    moved = ledger.sql("select price, valuation from claims")
+    ledger.run(moved, target="price", valuation="valuation", splits=1)
+    adjusted, plain = ledger.sql(
+        "select ci_high - value as reach, value from ratio_summary "
+        "where statistic = 'median_ratio' order by run_id"
+    ).itertuples()
+    assert adjusted.reach == pytest.approx(np.hypot(plain.reach, Z_90 * error * plain.value))
 
 
 def test_valuations_dated_after_the_sale_are_counted(ledger):
@@ -164,4 +194,4 @@ def test_a_few_dated_sales_do_not_vouch_for_the_rest(ledger):
     sales = vendor_sales(200)
     sales.loc[10:, "sold"] = None
     run = ledger.run(sales, valuation="value", valued_on="2021-12-31", splits=1, **ROLES)
-    assert run.findings.query("topic == 'timing'").verdict.tolist() == ["unclear"] * 2
+    assert [verdict(run, name) for name in ("valued_after_sale", "months_apart")] == ["unclear"] * 2

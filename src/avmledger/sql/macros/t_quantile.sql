@@ -8,9 +8,7 @@ case
             list_resize(
                 [atan(t_expansion(z, df) / sqrt(df))], (2 + 60 // (df + 9))::bigint, 0
             ), -- noqa: PRS
-            -- DuckDB 1.4.0 hides `angle` from the lambda in t_within, but not `same`.
-            lambda angle, unused: angle
-            - (list_transform([angle], lambda same: t_within(same, df))[1] - (2 * p - 1))
+            lambda angle, unused: angle - (t_within(angle, df) - (2 * p - 1))
             * exp(log_beta(0.5, df / 2)) / (2 * pow(cos(angle), df - 1))
         ))
 end;

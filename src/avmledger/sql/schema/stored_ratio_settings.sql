@@ -1,4 +1,5 @@
--- The rest of the ratio study's profile, and the first split that its verdicts come from.
+-- The rest of the ratio study's profile, and the split of supplied figures. Views choose a fitted
+-- run's splits for themselves.
 create table stored_ratio_settings (
     entry_no integer not null,
     run_id integer not null,

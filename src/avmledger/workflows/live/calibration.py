@@ -151,7 +151,8 @@ def _own_parts(
     latest_sold_on: np.datetime64,
 ) -> list[Part]:
     level, budget = run.audit.inputs.recipe.level, run.false_alarm_rate
-    settings = alarm_settings(calibration.thresholds.m, level, budget, mixes, run.design_effect)
+    m, clusters = calibration.thresholds.m, run.audit.clusters
+    settings = alarm_settings(m, level, budget, mixes, clusters, run.design_effect)
     limits = {
         "subgroup_no": np.concatenate([[0], *subgroups.numbers]),
         "allowance": [setting.allowance for setting in settings],

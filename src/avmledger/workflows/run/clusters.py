@@ -49,7 +49,7 @@ def cluster_rows(
     dimensions: Sequence[Dimension],
     outcomes: Mapping[str, Mapping[str, Sequence[Floats]]],
 ) -> list[Part]:
-    """`dimensions` are in subgroup order. Each effect of a regime is the largest of its outcomes'."""
+    """`dimensions` are in subgroup order. Each effect is the largest of its outcomes'."""
     effects = Part("stored_design_effects")
     first_no = 0
     for dimension in dimensions:

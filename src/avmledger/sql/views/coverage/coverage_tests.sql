@@ -8,7 +8,11 @@ with placed as (
         run.fails_above,
         run.holds_up_to,
         run.model <> 'supplied' or metric.regime = 'supplied' as is_promised,
-        metric.subgroup_no = 0 and metric.regime <> 'date' as is_claim,
+        -- The date split is only a stress check, unless the run has nothing else to show.
+        metric.subgroup_no = 0 and (
+            metric.regime <> 'date'
+            or bool_and(metric.regime = 'date') over (partition by metric.run_id)
+        ) as is_claim,
         -- The method guarantees overall coverage on random splits, so that needs no share.
         is_claim and (metric.regime <> 'random' or run.method = 'cv-plus') as has_own_share,
         -- The date split tests a fifth of the sales, so its groups would waste an equal share.

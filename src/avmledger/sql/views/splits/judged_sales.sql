@@ -1,6 +1,6 @@
 -- One row per sale that accuracy and ratios are judged on: all that a supplier valued, or all that
--- a fitted run held out in its first regime. A sale that several splits valued has the median of
--- their valuations, which one wild fit cannot move.
+-- a fitted run held out in the first of random, forward, area and date that it has. A sale that
+-- several splits valued has the median of their valuations, which one wild fit cannot move.
 create view judged_sales as
 with judged_splits as (
     select
@@ -8,8 +8,10 @@ with judged_splits as (
         split_no,
         regime
     from stored_splits
-    qualify regime = arg_min(regime, case when regime = 'supplied' then -1 else split_no end)
-        over (partition by run_id)
+    qualify
+        regime = arg_min(
+            regime, list_position(['supplied', 'random', 'forward', 'area', 'date', 'live'], regime)
+        ) over (partition by run_id)
 )
 
 select

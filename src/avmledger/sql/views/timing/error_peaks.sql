@@ -1,6 +1,7 @@
--- For supplied figures, one row per run: the sharpest peak in the errors against the recorded
--- prices. Honest errors are nearly flat over a few points, and copies pile up. Bands of ±1% and
--- ±2% are tried around every constant factor within 15%, for values and for the middles of ranges.
+-- For supplied figures, one row per run: the sharpest peak in the errors. Honest errors are nearly
+-- flat over a few points, and copies pile up. Bands of ±1% and ±2% are tried around every constant
+-- factor within 15%, for values against prices, values against time-adjusted prices, and the
+-- middles of ranges against prices.
 create view error_peaks as
 with valued as (
     select
@@ -8,6 +9,7 @@ with valued as (
         claim.valuation,
         list({
             'price': sale.price,
+            'moved': sale.price * claim.time_factor,
             'middle': (claim.lower_bound + claim.upper_bound) / 2,
             -- Evenly spread over ±0.5, and the same every time.
             'jitter': claim.sale_no * 0.6180339887498949::double % 1 - 0.5
@@ -47,15 +49,16 @@ spread_out as (
 ratios as (
     select
         run_id,
-        unnest([true, false]) as is_value,
-        (unnest([valuation, middle]) + unit * jitter) / price as ratio
+        unnest([0, 1, 2]) as pairing,
+        (unnest([valuation, valuation, middle]) + unit * jitter) / unnest([price, moved, price])
+            as ratio
     from spread_out
 ),
 
 binned as (
     select
         run_id,
-        is_value,
+        pairing,
         floor(200 * ln(ratio))::integer as bin,
         count(*) as n
     from ratios
@@ -65,7 +68,7 @@ binned as (
     -- The band at the price itself is measured even if this bin is empty.
     select
         run_id,
-        true as is_value,
+        0 as pairing,
         0 as bin,
         0 as n
     from stored_runs
@@ -75,21 +78,21 @@ binned as (
 banded as (
     select
         run_id,
-        is_value,
+        pairing,
         bin,
-        sum(n) over (partition by run_id, is_value) as n_all,
+        sum(n) over (partition by run_id, pairing) as n_all,
         sum(n) over (by_bin range between 2 preceding and 1 following) as within_1,
         sum(n) over (by_bin range between 4 preceding and 3 following) as within_2,
         sum(n) over (by_bin range between 8 preceding and 7 following) as within_4
     from binned
-    window by_bin as (partition by run_id, is_value order by bin)
+    window by_bin as (partition by run_id, pairing order by bin)
 ),
 
 peaks as (
     select
         banded.*,
         standard.max_copy_ratio / (1 + standard.max_copy_ratio) as max_inside,
-        unnest([banded.is_value and banded.bin = 0, false]) as is_at_price,
+        unnest([banded.pairing = 0 and banded.bin = 0, false]) as is_at_price,
         unnest([banded.within_1, banded.within_2]) as n_near,
         unnest([banded.within_2, banded.within_4]) as n_around
     from banded

@@ -20,6 +20,7 @@ timed as (
         count(*) as n_sales,
         1 - count(days) / count(*) as share_undated,
         count(*) filter (where days < 0) / count(*) as share_after_sale,
+        avg((abs(error) <= 0.01)::double) as share_at_price,
         quantile_cont(abs(days), 0.9) / 30.4375 as months_apart,
         finite_or_null(regr_slope(error, days) * avg(days)) as movement,
         finite_or_null(abs(avg(days)) * sqrt(
@@ -50,7 +51,7 @@ stacked as (
             case when is_dated then timed.months_apart end,
             exp(least(timed.movement, 10)) - 1,
             peak.n_near / greatest(peak.n_around - peak.n_near, 1),
-            peak.near_share
+            greatest(peak.near_share, timed.share_at_price)
         ]) as estimate,
         unnest([
             standard.max_faulty_share, standard.max_window_months, standard.max_market_movement,

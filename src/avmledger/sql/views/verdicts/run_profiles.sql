@@ -16,6 +16,9 @@ with described as (
             when regexp_matches(run.settings, '"valued_on":(null|"\d+-\d+-\d+)') then 'residential'
             else 'lender'
         end as default_profile,
+        default_profile = 'residential'
+        or setting.profile in ('residential-uniform', 'residential-rural', 'income', 'vacant-land')
+            as is_for_rolls,
         not regexp_matches(
             run.settings,
             '"cod":\[5,15\].*"median_ratio":\[0.9,1.1\].*"mki":\[0.95,1.05\].*'
@@ -35,11 +38,11 @@ select
         binding_topics,
         concat(
             'coverage,bounds,width,live',
-            case default_profile
-                when 'lender' then ',availability,accuracy,timing,fairness'
-                when 'residential' then ',availability'
+            case
+                when is_for_rolls then ',availability'
+                when default_profile = 'lender' then ',availability,accuracy,timing,fairness'
             end,
-            case when default_profile = 'residential' or sets_ratios then ',ratio' end
+            case when is_for_rolls or sets_ratios then ',ratio' end
         )
     ), ',') as binding_topics,
     is_ranged as has_ranges
