@@ -105,7 +105,7 @@ class Reader:
         needed = definitions.in_dependency_order(sorted(wanted), known, self._defined)
         own_tables = (wanted & self.table_names) - set(known)
         statements = [self._alias(name) for name in own_tables] + [
-            self._alias(found.name) if found.kind == "table" else found.statement
+            self._alias(found.name) if found.kind == "table" else _deferred(found)
             for found in needed
         ]
         if statements:
@@ -190,6 +190,12 @@ def first(rows: Sequence[Shape]) -> Shape | None:
 
 def without(row: Row, column: str) -> Row:
     return {name: value for name, value in row.items() if name != column}
+
+
+def _deferred(definition: definitions.Definition) -> str:
+    """Binding a view when it is made would bind all that it uses again, at every level."""
+    start = f"create view {definition.name} "
+    return definition.statement.replace(start, f"{start}with (defer_binding) ", 1)
 
 
 def _columns(shape: type) -> list[str]:
