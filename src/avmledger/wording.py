@@ -70,6 +70,12 @@ def promised(level: float) -> str:
     return f"{round(level * 100, 2):g}%"
 
 
+def times(multiple: float | None) -> str:
+    if multiple is None or math.isinf(multiple):
+        return NOTHING if multiple is None else "countless times"
+    return f"{multiple:,.{2 if multiple < 10 else 0}f} times"
+
+
 def signed_percent(share: float | None) -> str:
     return NOTHING if share is None else f"{share:+z.1%}"
 
@@ -137,5 +143,15 @@ def tally(items: Iterable[str] | Mapping[str, int]) -> str:
 # Templates have these as filters.
 FORMATS: tuple[Callable[..., Any], ...] = (
     *(amount, capital, counted, each, f_or_t, in_full, listed, moment, p_value, parameters),
-    *(percent, promised, r_squared, ratio_figure, signed_percent, tally, thousands, variance),
+    *(
+        percent,
+        promised,
+        r_squared,
+        ratio_figure,
+        signed_percent,
+        tally,
+        thousands,
+        times,
+        variance,
+    ),
 )

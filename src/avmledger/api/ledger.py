@@ -22,7 +22,7 @@ from avmledger.options.live import SettleOptions, ValueOptions
 from avmledger.options.run import CompareOptions, RunOptions
 from avmledger.workflows.live import monitor, settle, value
 from avmledger.workflows.query import explain, export, runs, sql
-from avmledger.workflows.review import findings
+from avmledger.workflows.review import check, signoff
 from avmledger.workflows.run import run
 from avmledger.workflows.verify.verify import Verification, verify
 
@@ -83,8 +83,8 @@ class Ledger:
 
     @method_takes(CheckOptions)
     def check(self, options: CheckOptions) -> bool:
-        """Whether no finding fails or, if `strict`, whether all hold."""
-        return findings.check(options, self.file)["passed"]
+        """Whether the verdict is `holds` and, if `strict`, no finding is unclear."""
+        return check.check(options, self.file)["passed"]
 
     @method_takes(ValueOptions)
     def value(self, options: ValueOptions) -> DataFrame:
@@ -100,7 +100,7 @@ class Ledger:
         return _with_counts(self.sql(query_text(settle.SETTLED, **summary)), summary)
 
     def monitor(self, run: int | None = None) -> Monitor:
-        """Realised coverage and the alarm, for the latest run that has issued intervals."""
+        """Realised coverage and the alarm, for a run in alarm if none is named and there is one."""
         found = monitor.monitor(self.file, run)
         months, groups, streams = (DataFrame(found[n]) for n in ("months", "subgroups", "streams"))
         return Monitor(
@@ -110,7 +110,7 @@ class Ledger:
     @method_takes(SignoffOptions)
     def signoff(self, options: SignoffOptions) -> str:
         """Seal a reviewer's decision, and return the checkpoint."""
-        return str(findings.sign_off(options, self.file)["checkpoint"])
+        return str(signoff.sign_off(options, self.file)["checkpoint"])
 
     @method_takes(ReportOptions)
     def report(self, options: ReportOptions) -> Path:

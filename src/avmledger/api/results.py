@@ -33,6 +33,15 @@ class Run:
             return str(run_overview(reader, self.run_id)["checkpoint"])
 
     @property
+    def verdict(self) -> str:
+        """holds, fails or unclear."""
+        return str(self._view("run_verdicts", "")["verdict"].item())
+
+    @property
+    def topic_verdicts(self) -> DataFrame:
+        return self._view("topic_verdicts", "is_binding desc, topic")
+
+    @property
     def summary(self) -> DataFrame:
         return self._view("run_summary", "regime, metric")
 

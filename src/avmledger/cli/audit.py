@@ -49,6 +49,7 @@ def run(session: Session, options: RunOptions, trial: Trial) -> None:
         "run/runs",
         runs[0] if len(runs) == 1 else runs,
         runs=runs,
+        checkpoint=session.checkpoint,
         report=options.report and Path(options.report).resolve(),
         better=replace(
             better, calibrate_by=None, tuned=None, report=None, ledger=None, force=False

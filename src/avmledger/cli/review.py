@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from avmledger.cli.session import FAILED, Session
+from avmledger.cli.session import FAILED, UNCLEAR, Session
 from avmledger.options.base import Help, Options
 from avmledger.options.kinds import Flag
 from avmledger.options.ledger import CheckOptions, ReportOptions, SignoffOptions, VerifyOptions
+
+_JUDGED = ("profile", "verdict", "topics", "unjudged")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,12 +17,16 @@ class Listing(Options):
 
 
 def check(session: Session, options: CheckOptions, listing: Listing) -> None:
-    """Print a run's findings, and exit 1 if any fails."""
-    from avmledger.workflows.review import findings
+    """Print a run's verdict. Exit 0 if it holds, 1 if it fails, and 4 if it is unclear."""
+    from avmledger.workflows.review import check as workflow
 
-    result = findings.check(options, session.ledger)
-    session.exit_code = 0 if result["passed"] else FAILED
-    session.show("check", result, strict=options.strict, show_all=listing.all)
+    result = workflow.check(options, session.ledger)
+    if not result["passed"]:
+        is_unclear = result["verdict"] == "unclear" and not options.strict
+        session.exit_code = UNCLEAR if is_unclear else FAILED
+    runs = result["runs"]
+    result["runs"] = [{name: run[name] for name in ("run_id", *_JUDGED)} for run in runs]
+    session.show("check", result, runs=runs, asked=options, show_all=listing.all)
 
 
 def report(session: Session, options: ReportOptions) -> None:
@@ -32,9 +38,9 @@ def report(session: Session, options: ReportOptions) -> None:
 
 def signoff(session: Session, options: SignoffOptions) -> None:
     """Seal a reviewer's decision, with the findings as they stand."""
-    from avmledger.workflows.review import findings
+    from avmledger.workflows.review import signoff as workflow
 
-    session.show("signoff", findings.sign_off(options, session.ledger_to_record_in()))
+    session.show("signoff", workflow.sign_off(options, session.ledger_to_record_in()))
 
 
 def verify(session: Session, options: VerifyOptions) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from avmledger.ledger.store import LedgerFile
 
 FAILED = 1
+UNCLEAR = 4
 
 
 class Session(Listener):
@@ -24,7 +25,7 @@ class Session(Listener):
         self.exit_code = 0
         self._path: PathLike | None = None
         self._is_recording = False
-        self._checkpoint: str | None = None
+        self.checkpoint: str | None = None
         self._bar: Any = None
 
     def begin(self, path: PathLike | None, json: bool) -> None:
@@ -76,7 +77,7 @@ class Session(Listener):
         print(printable(reason), file=sys.stderr, flush=True)
 
     def recorded(self, checkpoint: str) -> None:
-        self._checkpoint = checkpoint
+        self.checkpoint = checkpoint
 
     def __enter__(self) -> Self:
         return self
@@ -90,8 +91,8 @@ class Session(Listener):
         if error is None or (failure := _explained(error)) is None:
             return False
         message, exit_code = failure
-        if self._checkpoint:
-            message += f" The entry was recorded, at checkpoint {self._checkpoint}"
+        if self.checkpoint:
+            message += f" The entry was recorded, at checkpoint {self.checkpoint}"
         elif self._is_recording and exit_code != InputError.exit_code:
             message += " Nothing was recorded."
         print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)

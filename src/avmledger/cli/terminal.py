@@ -12,6 +12,7 @@ from avmledger.templating import text_environment
 from avmledger.wording import printable
 
 _INDENT = "  "
+_NARROWEST_COLUMN = 30
 _FIGURE = re.compile(r"[-+−–]?[\d,.]*(e[-+]\d+)?%?|unbounded|-?inf|NULL")
 
 
@@ -20,12 +21,12 @@ def print_screen(template: str, **context: Any) -> None:
     lines = screen.render(context, INDENT=_INDENT).removesuffix("\n").split("\n")
     for is_table, found in groupby(lines, lambda line: "\t" in line):
         if is_table:
-            print(table((line.split("\t") for line in found), _INDENT))
+            print(table((line.split("\t") for line in found), _INDENT, _screen_width()))
         else:
             print("\n".join(map(_wrapped, found)))
 
 
-def table(rows: Iterable[Sequence[object]], indent: str = "") -> str:
+def table(rows: Iterable[Sequence[object]], indent: str = "", room: int = sys.maxsize) -> str:
     """Aligned columns under a header. Those that hold only figures are set to the right."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     columns = list(zip(*cells, strict=True))
@@ -35,12 +36,24 @@ def table(rows: Iterable[Sequence[object]], indent: str = "") -> str:
         "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
         for row in cells
     ]
-    return "\n".join((indent + line).rstrip() for line in lines)
+    # A last column of sentences wraps under itself.
+    margin = len(indent) + sum(widths[:-1]) + 2 * len(widths[:-1])
+    room = room if room - margin >= _NARROWEST_COLUMN else sys.maxsize
+    return "\n".join(_filled((indent + line).rstrip(), room, " " * margin) for line in lines)
 
 
 def _wrapped(line: str) -> str:
     # An indented line is a command or a sum, which must stay whole to be copied.
-    if line.startswith(" ") or not sys.stdout.isatty():
-        return line.rstrip()
-    width = shutil.get_terminal_size().columns
-    return textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+    return line.rstrip() if line.startswith(" ") else _filled(line.rstrip(), _screen_width())
+
+
+def _screen_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
+def _filled(line: str, width: int, margin: str = "") -> str:
+    if len(line) <= width:
+        return line
+    return textwrap.fill(
+        line, width, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+    )

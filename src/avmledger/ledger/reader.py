@@ -18,7 +18,7 @@ from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, quoted
 from avmledger.ledger.digest import entry_digest
-from avmledger.ledger.queries import as_sql, query_text
+from avmledger.ledger.queries import Name, as_sql, query_text
 
 Row = dict[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -112,6 +112,11 @@ class Reader:
             self.connection.execute("\n".join(statements))
             self._defined |= own_tables | {found.name for found in needed}
 
+    def keep(self, view: str, run_ids: Sequence[int]) -> None:
+        """Work out a costly view once for these runs, for the many queries that will read it."""
+        names = {"view": Name(view), "kept": Name(f"kept_{view}")}
+        self.execute(query_text("runs/keep", run_ids=run_ids, **names))
+
     def define_words(self, sql: str) -> None:
         """Define whatever a query of any shape might mean."""
         self.define(re.findall(r"\w+", sql.lower()))
@@ -148,6 +153,12 @@ class Reader:
         if wanted is not None and wanted not in known:
             raise InputError(f"There is no run {wanted}: the latest in {self.path} is {known[-1]}.")
         return int(known[-1] if wanted is None else wanted)
+
+    def run_ids(self, wanted: Iterable[int | None]) -> list[int]:
+        """The runs asked for, or else every run that a command with no run could mean."""
+        named = [self.run_id(run_id) for run_id in dict.fromkeys(wanted) if run_id is not None]
+        latest = [] if named else self.select(Row, "latest_runs", "run_id")
+        return named or [row["run_id"] for row in latest] or [self.run_id()]
 
     def stored_column_types(self, table: str) -> dict[str, str]:
         described = self.connection.execute(f"select * from ledger.{quoted(table)} limit 0")

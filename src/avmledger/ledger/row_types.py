@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, TypedDict
 
-Verdict = Literal["holds", "fails", "unclear"]
+Verdict = Literal["holds", "unclear", "fails"]  # From best to worst.
 
 
 class Finding(TypedDict):
@@ -22,6 +22,14 @@ class Finding(TypedDict):
     kind: str
     subgroup_no: int
     is_binding: bool
+    role: Literal["claim", "screen"]
+    range_low: float | None
+    range_high: float | None
+    reason: str | None
+    sales_needed: int | None
+    is_promised: bool
+    holds_back: bool
+    severity: int
 
 
 class RunRow(TypedDict):

@@ -35,7 +35,11 @@ class Writer(Reader):
         self._is_fresh = is_own_blank and self.head is None
         if self._is_fresh:
             connection.execute("set search_path = 'memory.main,ledger.main'")
-            self._defined |= set(definitions.released())
+            # Those that sum findings up are defined again, to read the findings that `keep` holds.
+            released = definitions.released().values()
+            self._defined |= {
+                d.name for d in released if "findings" not in definitions.references(d.statement)
+            }
         self._listener = listener
         # The entry that was being committed, for as long as it is not known to have landed.
         self.in_doubt: str | None = None

@@ -29,7 +29,7 @@ class CheckOptions(Options):
     _: KW_ONLY
     topic: Annotated[Texts, Help("NAME", "Only this topic, such as coverage or ratio.")] = ()
     regime: Annotated[Texts, Help("NAME", "Only this regime.")] = ()
-    strict: Annotated[Flag, Help("", "Fail on unclear findings too.")] = False
+    strict: Annotated[Flag, Help("", "Exit 1 on any unclear finding too.")] = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ class SignoffOptions(Options):
     _: KW_ONLY
     decision: Annotated[Text, Help("WORD", "approve, conditional or reject.", choices=DECISIONS)]
     reviewer: Annotated[Text, Help("NAME", "Who decided. By default, your login.")] = None
-    note: Annotated[Text, Help("TEXT", "Reasons or conditions.")] = None
+    note: Annotated[
+        Text, Help("TEXT", "Reasons or conditions. Approving a failing run needs one.")
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ class Point:
     heading: str
     detail: str
     step: str  # What to do, if this is the worst failure.
+    binds: bool
 
 
 class FirstScreen:
@@ -54,14 +55,18 @@ class FirstScreen:
         self._rulings: dict[Weight, str] = {}
         self.faults: list[str] = []
         self.cautions: list[tuple[str, str]] = []
+        binding = {topic["topic"] for topic in run.judgement["topics"] if topic["is_binding"]}
         for topic in topic_names():
+            self._binds = topic in binding
             topics[topic].first_screen(run, self)
 
     def point(
         self, weight: str, verdict: str, heading: str, step: str = "", *, caller: Body
     ) -> str:
         heading, detail, step = map(_one_line, (heading, caller(), step))
-        self._points.append(Point(Weight[weight.upper()], verdict, heading, detail, step))
+        weighed = Weight[weight.upper()]
+        binds = self._binds and weighed != Weight.CONTEXT
+        self._points.append(Point(weighed, verdict, heading, detail, step, binds))
         return ""
 
     def ruling(self, weight: str, *, caller: Body) -> str:
@@ -84,11 +89,8 @@ class FirstScreen:
 
     @property
     def leading_points(self) -> list[Point]:
-        points = sorted(self._points, key=lambda point: (point.verdict != "fails", point.weight))
-        if self._run.is_valuation_alone and points and points[0].weight == Weight.CONTEXT:
-            # Only the audit's own intervals fail. That is told, but the ratio study leads.
-            theirs = [point for point in points if point.weight != Weight.CONTEXT]
-            return [*theirs[: _N_POINTS - 1], points[0]]
+        """What counts toward the verdict comes first, whatever else has failed."""
+        points = sorted(self._points, key=lambda p: (not p.binds, p.verdict != "fails", p.weight))
         return points[:_N_POINTS]
 
 

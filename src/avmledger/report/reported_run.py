@@ -2,12 +2,13 @@
 
 import re
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
+from avmledger.ledger.judgement import Judgement, judge
 from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.queries import Name
 from avmledger.ledger.reader import Row
-from avmledger.report.snapshot import Query, Snapshot
+from avmledger.report.snapshot import Query, Snapshot, steady
 from avmledger.templating import phrases
 from avmledger.wording import promised
 
@@ -58,6 +59,16 @@ class ReportedRun:
     @cached_property
     def findings(self) -> Query:
         return self.ask("run/findings")
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        judged = judge(self._snapshot, self.run_id)
+        return cast(Judgement, steady(judged))
+
+    @cached_property
+    def standards(self) -> Row:
+        """Its tolerances, with the defaults for any that an older release did not record."""
+        return self._snapshot.select(Row, "run_standards", run_id=self.run_id)[0]
 
     def found(self, **wanted: object) -> list[Row]:
         """The findings that have these values."""

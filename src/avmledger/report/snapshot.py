@@ -1,13 +1,13 @@
 """A ledger as it stood at one entry, which is what a page is made from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from avmledger.errors import LedgerError
 from avmledger.ledger import definitions
-from avmledger.ledger.queries import Name, query_text
+from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify.chain import check_chain
@@ -40,14 +40,8 @@ class Snapshot(Reader):
         """Run a file of sql/queries/report, once, just as it is printed. It needs a total order."""
         sql = query_text(f"report/{name}", **parameters)
         if sql not in self._asked:
-            rows = [{key: _steady(value) for key, value in row.items()} for row in self.rows(sql)]
-            self._asked[sql] = Query(sql, rows)
+            self._asked[sql] = Query(sql, steady(self.rows(sql)))
         return self._asked[sql]
-
-    def keep(self, view: str, run_ids: Sequence[int]) -> None:
-        """Work out a costly view once for these runs, for the many queries that will read it."""
-        names = {"view": Name(view), "kept": Name(f"kept_{view}")}
-        self.execute(query_text("report/snapshot/keep", run_ids=run_ids, **names))
 
     def _alias(self, table: str) -> str:
         whole = super()._alias(table)
@@ -60,7 +54,7 @@ class Snapshot(Reader):
 def sealed_snapshot(ledger: LedgerFile) -> Iterator[Snapshot]:
     """The ledger as it stands, provided that its rows are the ones that were sealed."""
     with ledger.read() as reader:
-        entries = reader.select(Row, "ledger.stored_entries", "entry_no")
+        entries = reader.entries()
         problems = list(check_chain(entries)) or list(check_rows(reader, sealed_parts(entries)))
         if problems:
             raise LedgerError(
@@ -70,6 +64,10 @@ def sealed_snapshot(ledger: LedgerFile) -> Iterator[Snapshot]:
         yield Snapshot(reader, reader.checkpoint)
 
 
-def _steady(value: Any) -> Any:
+def steady(value: Any) -> Any:
     """The last bits of a sum depend on the order of its terms, and must not reach the page."""
+    if isinstance(value, dict):
+        return {key: steady(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(steady, value)]
     return float(f"{value:.12g}") if isinstance(value, float) else value

@@ -38,6 +38,7 @@ _CONFIG = {
         "tickColor": "#aab2bd",
     },
 }
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _TAG = re.compile(r"<[^>]*>")
 _UNUSED_PATH = re.compile(r'<path class="(?:background|foreground)"[^>]*/>')
 _UNUSED_ATTRIBUTE = re.compile(
@@ -60,9 +61,18 @@ def svg(drawing: Drawing, width: int) -> str:
 
     with debug_mode(False):  # Checking against Vega-Lite's schema takes longer than drawing.
         spec = drawing(width=width).to_dict(validate=False)
-    drawn = vl_convert.vegalite_to_svg({**spec, "config": _CONFIG}, allowed_base_urls=[])
+    drawn = vl_convert.vegalite_to_svg(_as_xml(spec) | {"config": _CONFIG}, allowed_base_urls=[])
     # Vega escapes text, and only the tags around it are rewritten.
     return _TAG.sub(_trimmed, _UNUSED_PATH.sub("", drawn))
+
+
+def _as_xml(spec: Any) -> Any:
+    """A character that XML forbids makes vl-convert abort the whole process."""
+    if isinstance(spec, dict):
+        return {key: _as_xml(value) for key, value in spec.items()}
+    if isinstance(spec, list):
+        return [*map(_as_xml, spec)]
+    return _NOT_XML.sub("\ufffd", spec) if isinstance(spec, str) else spec
 
 
 def _trimmed(tag: re.Match[str]) -> str:

@@ -21,10 +21,9 @@ class Written:
 
 
 def write_report(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Written:
-    """Report on the runs, or on the latest if none is named."""
+    """Report on the runs, or on the latest ones if none is named."""
     with sealed_snapshot(ledger) as snapshot:
-        known = [snapshot.run_id(wanted) for wanted in dict.fromkeys(run_ids)]
-        known = known or [snapshot.run_id()]
+        known = snapshot.run_ids(run_ids)
         page = draft_report(snapshot, known)
     page.write(path)
     return Written(known, snapshot.checkpoint)

@@ -9,5 +9,6 @@ create table stored_signed_findings (
     subgroup varchar not null,
     n_sales integer not null,
     estimate double,
-    verdict varchar not null
+    verdict varchar not null,
+    is_binding boolean
 );

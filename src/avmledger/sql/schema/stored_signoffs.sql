@@ -4,5 +4,6 @@ create table stored_signoffs (
     run_id integer not null,
     reviewer varchar not null,
     decision varchar not null,
-    note varchar not null
+    note varchar not null,
+    verdict varchar
 );

@@ -14,20 +14,23 @@ class MonitoredRun(TypedDict):
     false_alarm_rate: float
 
 
-def live_run_id(reader: Reader, wanted: int | None) -> int:
-    """The run asked for, or else the latest that has issued intervals."""
+def live_run_ids(reader: Reader, wanted: int | None) -> list[int]:
+    """The run asked for, or else all that have issued intervals."""
     latest = reader.run_id(wanted)
-    live = [row["run_id"] for row in reader.select(Row, "stored_calibrations")]
+    live = sorted({row["run_id"] for row in reader.select(Row, "stored_calibrations")})
     if live and wanted is None:
-        return int(max(live))
+        return live
     if latest not in live:
         raise InputError(f"Run {latest} has issued no intervals: start with `avmledger value`.")
-    return latest
+    return [latest]
 
 
 def monitor(ledger: LedgerFile, run_id: int | None = None) -> Row:
+    """With no run named, this is the latest in alarm, if any is, and it lists the others."""
     with ledger.read() as reader:
-        key = {"run_id": live_run_id(reader, run_id)}
+        run_ids = live_run_ids(reader, run_id)
+        *others, shown = reader.fetch(Row, "live/standing_alarms", run_ids=run_ids)
+        key = {"run_id": shown["run_id"]}
         [run] = reader.select(MonitoredRun, "stored_runs", **key)
         [counts] = reader.fetch(Row, "live/issued_counts", **key)
         not_scored = reader.fetch(Row, "live/not_scored", **key)
@@ -54,6 +57,7 @@ def monitor(ledger: LedgerFile, run_id: int | None = None) -> Row:
         "streams": current,
         "earlier_alarms": [a for a in alarms if a["alarm_on"] and not a["is_current"]],
         "findings": findings,
+        "other_runs": others,
     }
 
 

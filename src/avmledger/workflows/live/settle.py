@@ -19,7 +19,7 @@ from avmledger.ledger.store import LedgerFile
 from avmledger.options.live import SettleOptions
 from avmledger.wording import counted
 from avmledger.workflows.live.matching import match_part, register
-from avmledger.workflows.live.monitor import live_run_id
+from avmledger.workflows.live.monitor import live_run_ids
 from avmledger.workflows.live.run_defaults import RunDefaults
 from avmledger.workflows.live.usable import UsableRows
 from avmledger.workflows.run.split_rows import Columns
@@ -32,7 +32,7 @@ def settle(options: SettleOptions, ledger: LedgerFile) -> Row:
     max_age_days = DEFAULT_MAX_AGE_DAYS if options.max_age is None else options.max_age
     correction = options.correct
     with ledger.read() as reader:
-        run_id = live_run_id(reader, options.run)
+        run_id = live_run_ids(reader, options.run)[-1]
         defaults = _run_defaults(reader, run_id, options)
     usable, sales, skipped = _read(options, defaults)
     with ledger.write() as writer:

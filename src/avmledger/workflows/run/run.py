@@ -108,8 +108,10 @@ def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Re
         del audits
         with ledger.write(create=True) as writer:
             known = writer.ids_by_fingerprint("run")
-            new_ids = _append(writer, dataset, staged, known)
+            new_ids = _append(writer, dataset, staged, known, prints)
             run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
+            if summarise:
+                writer.keep("findings", run_ids)
             # Read while the rows are still in memory, which opening the file again would lose.
             return [
                 Recorded(i, i in new_ids.values(), run_summary(writer, i) if summarise else {})
@@ -133,14 +135,25 @@ def _audit(audits: list[PlannedRun], ledger: LedgerFile, staging: Staging) -> li
 
 
 def _append(
-    writer: Writer, dataset: DatasetRows, staged: dict[str, list[Part]], known: dict[str, int]
+    writer: Writer,
+    dataset: DatasetRows,
+    staged: dict[str, list[Part]],
+    known: dict[str, int],
+    asked: list[str],
 ) -> dict[str, int]:
     """Record the staged runs that the ledger still lacks, and return their new ids."""
     fresh = [fingerprint for fingerprint in staged if fingerprint not in known]
     new_ids = dict(zip(fresh, count(max(known.values(), default=0) + 1)))
+    repeated = {known[fingerprint] for fingerprint in asked if fingerprint in known}
+    if repeated and not new_ids:
+        repeated -= set(writer.run_ids([]))
+    # So that a gate or a sign-off that names no run cannot pass these by.
+    parts = stamp([Part("stored_repeats").add({"run_id": sorted(repeated)})])
     if new_ids:
-        dataset_id, parts = dataset.place(writer)
+        dataset_id, placed = dataset.place(writer)
         for fingerprint, run_id in new_ids.items():
-            parts += stamp(staged[fingerprint], run_id=run_id, dataset_id=dataset_id)
-        writer.append("run", parts)
+            placed += stamp(staged[fingerprint], run_id=run_id, dataset_id=dataset_id)
+        writer.append("run", placed + parts)
+    elif repeated:
+        writer.append("repeat", parts)
     return new_ids

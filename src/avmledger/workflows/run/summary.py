@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from avmledger.data.sales.usable import Sales
+from avmledger.ledger.judgement import judge
 from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
@@ -22,10 +23,12 @@ class CoverageTest(TypedDict):
     n_sales: int
     coverage: float
     verdict: Verdict
+    is_promised: bool
 
 
 def run_summary(reader: Reader, run_id: int) -> Row:
-    run = run_overview(reader, run_id)
+    """The reader must keep the run's findings."""
+    run, judged = run_overview(reader, run_id), judge(reader, run_id)
     is_supplied = run["model"] == "supplied"
     # `run_summary` only adds metrics of supplied figures, and takes longer to plan.
     view = "run_summary" if is_supplied else "regime_summary"
@@ -34,18 +37,19 @@ def run_summary(reader: Reader, run_id: int) -> Row:
         figures = {name: row[name] for name in ("mean", "sd", "min", "max")}
         regimes.setdefault(row["regime"], {"n_splits": row["n_splits"]})[row["metric"]] = figures
     tests = reader.fetch(CoverageTest, "runs/coverage_tests", run_id=run_id)
-    weak = [t for t in tests if t["kind"] != "all" and t["coverage"] < run["level"]]
+    own = [test for test in tests if test["is_promised"]]
+    weak = [test for test in own if test["kind"] != "all" and test["coverage"] < run["level"]]
     summary = {
         **run,
+        **judged,
+        # The findings on all the sales, and the failures. The view has the rest.
+        "findings": [
+            f for f in judged["findings"] if f["kind"] == "all" or f["verdict"] == "fails"
+        ],
         "metrics": regimes,
         "overall_coverage": in_regime_order([test for test in tests if test["kind"] == "all"]),
-        "coverage_verdicts": dict(Counter(sorted(test["verdict"] for test in tests))),
+        "coverage_verdicts": dict(Counter(sorted(test["verdict"] for test in own))),
         "worst_subgroups": weak[:MOST_SUBGROUPS],
-        "bound_findings": in_regime_order(
-            reader.select(
-                Row, "bound_findings", "statistic", run_id=run_id, verdict=("fails", "unclear")
-            )
-        ),
     }
     return summary | _supplied_summary(reader, run_id) if is_supplied else summary
 
@@ -55,7 +59,6 @@ def _supplied_summary(reader: Reader, run_id: int) -> Row:
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
         "fsd_buckets": reader.select(Row, "fsd_buckets", "subgroup_no", run_id=run_id),
-        "timing_findings": reader.select(Row, "timing_findings", run_id=run_id),
         "ratio_study": reader.select(Row, "ratio_summary", "statistic", run_id=run_id),
     }
 

@@ -1,12 +1,13 @@
--- A run's tests of coverage: failures first, and then the least likely by chance.
+-- A run's tests of coverage: failures first, and then by the top of their likely range.
 select
     regime,
     dimension,
     subgroup,
     kind,
     n_sales,
-    coverage,
-    verdict
-from coverage_tests
-where run_id = $run_id
-order by verdict <> 'fails', p_value, subgroup_no, regime;
+    estimate as coverage,
+    verdict,
+    is_promised
+from findings
+where run_id = $run_id and statistic = 'coverage'
+order by verdict <> 'fails', round(ci_high, 9), subgroup_no, regime;

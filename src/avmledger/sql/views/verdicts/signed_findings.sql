@@ -10,5 +10,6 @@ select
     subgroup,
     n_sales,
     estimate,
-    verdict
+    verdict,
+    is_binding
 from stored_signed_findings;

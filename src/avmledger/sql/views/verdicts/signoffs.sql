@@ -6,6 +6,7 @@ select
     signoff.decision,
     signoff.note,
     entry.recorded_at,
-    signoff.entry_no
+    signoff.entry_no,
+    signoff.verdict
 from stored_signoffs as signoff
 inner join stored_entries as entry on signoff.entry_no = entry.entry_no;

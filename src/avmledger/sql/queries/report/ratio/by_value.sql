@@ -6,8 +6,8 @@ with ratios as (
         valuation / price as ratio,
         (price + valuation / median(valuation / price) over ()) / 2 as value,
         least(20, count(*) over () // 15) as n_bins
-    from tested_sales
-    where run_id = $run_id and split_no = $split_no and valuation > 0
+    from judged_sales
+    where run_id = $run_id and valuation > 0
 ),
 
 binned as (

@@ -1,4 +1,4 @@
--- The level and the uniformity of each group: failures first, then the largest groups.
+-- The level, uniformity and equity of each group: failures first, then the largest groups.
 select
     kind,
     dimension,
@@ -8,6 +8,8 @@ select
     max(verdict) filter (where statistic = 'median_ratio') as level_verdict,
     max(estimate) filter (where statistic = 'cod') as cod,
     max(verdict) filter (where statistic = 'cod') as cod_verdict,
+    max(estimate) filter (where statistic = 'prb') as prb,
+    max(verdict) filter (where statistic = 'prb') as prb_verdict,
     count(*) filter (where verdict = 'fails') as n_fails,
     count(*) filter (where n_fails > 0) over () as n_failing,
     count(*) over () as n_in_all

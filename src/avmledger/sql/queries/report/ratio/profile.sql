@@ -1,4 +1,4 @@
--- The ratio study's settings, and the split that it judges.
+-- The ratio study's settings, and the sales that it judges.
 select
     profile,
     confidence,

@@ -15,11 +15,19 @@ select
     test.below_rate,
     test.mean_width,
     finding.subgroup_no,
-    finding.is_binding
+    finding.is_binding,
+    finding.role,
+    finding.range_low,
+    finding.range_high,
+    finding.reason,
+    finding.sales_needed,
+    finding.is_promised,
+    finding.holds_back,
+    finding.severity
 from findings as finding
 left join coverage_tests as test
     on
-        finding.topic = 'coverage'
+        finding.statistic = 'coverage'
         and finding.run_id = test.run_id
         and finding.regime = test.regime
         and finding.subgroup_no = test.subgroup_no
