@@ -27,9 +27,16 @@ STATISTICS = {
     "negative_bounds": "Starts below zero",
     "unbounded": "Unbounded",
     "too_wide": "Too wide to be useful",
+    "interval_score": "Wider than they need be",
     "unusable_ranges": "Missing or crossed",
 }
-TIMING_WORDS = {"valued_after_sale": "blind|after their sale", "months_apart": "movement|months"}
+TIMING_WORDS = {
+    "valued_after_sale": "blind|after their sale",
+    "months_apart": "movement|months",
+    "market_movement": "market moved",
+    "copied_prices": "as common as near misses",
+    "near_price": "within 1% of the price",
+}
 
 
 def rows_of(client, sql):
@@ -67,8 +74,9 @@ def shows(cell, row, fields):
     match fields:
         case ["statistic"] | ["topic", "statistic"]:
             return cell == STATISTICS[row["statistic"]]
-        case ["statistic", "estimate"]:
+        case ["statistic", "estimate"] if row["statistic"] in TIMING_WORDS:
             is_named = re.search(TIMING_WORDS[row["statistic"]], cell)
+            cell = cell.replace("within 1% of", "")
             is_measured = (
                 "lack dates" in cell if values[1] is None else shows_numbers(cell, values[1:])
             )

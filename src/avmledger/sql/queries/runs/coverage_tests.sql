@@ -1,4 +1,4 @@
--- A run's tests of coverage: failures first, and then by the top of their likely range.
+-- A run's tests of coverage: failures first, and then by their misses beyond the standard.
 select
     regime,
     dimension,
@@ -10,4 +10,9 @@ select
     is_promised
 from findings
 where run_id = $run_id and statistic = 'coverage'
-order by verdict <> 'fails', round(ci_high, 9), subgroup_no, regime;
+order by
+    verdict <> 'fails',
+    verdict = 'holds',
+    round(n_sales * (estimate - range_low), 6),
+    subgroup_no,
+    regime;

@@ -1,4 +1,4 @@
--- A run's findings: failures first, and the farthest from their standard first among those.
+-- A run's findings: failures first, and then the groups with the most sales beyond their standard.
 select
     run_id,
     regime,
@@ -28,14 +28,16 @@ where run_id = $run_id
 order by
     list_position(['fails', 'unclear', 'holds'], verdict) asc,
     topic asc,
+    subgroup_no > 0 asc,
+    list_position(['supplied', 'random'], regime) asc,
+    regime asc,
+    kind = 'segment' asc,
     case
         when subgroup_no > 0
             then round(
-                greatest(range_low - ci_high, ci_low - range_high)
-                / greatest(abs(range_low), abs(range_high)), 9
+                n_sales * greatest(range_low - estimate, estimate - range_high)
+                / greatest(abs(range_low), abs(range_high)), 6
             )
-    end desc nulls first,
-    list_position(['supplied', 'random'], regime) asc,
-    regime asc,
+    end desc,
     subgroup_no asc,
     statistic asc;
