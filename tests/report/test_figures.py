@@ -169,8 +169,9 @@ def test_the_comparison_of_cells_notices_each_kind_of_wrong_cell(row, right, wro
 
 
 def test_the_first_screen_counts_the_findings_of_its_query(fitted):
-    verdicts = fitted.ledger.sql(fitted.findings_sql)["verdict"].value_counts()
-    assert verdicts.sum() == len(fitted.ledger.get_run().findings)
+    findings = fitted.ledger.sql(fitted.findings_sql)
+    assert len(findings) == len(fitted.ledger.get_run().findings)
+    verdicts = findings.query("is_binding")["verdict"].value_counts()
     counts = f"{verdicts['fails']} failed, {verdicts['holds']} held, {verdicts['unclear']} unclear"
     assert counts in fitted.first_screen
 
