@@ -4,13 +4,17 @@ In a text template, indentation means nothing and a backslash joins the next lin
 as one row of a table. Every other value is made printable, so users' text cannot forge a line.
 """
 
+import os
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import jinja2
 
 from avmledger import wording
+from avmledger.outputs import cache_folder
+from avmledger.version import VERSION
 
 _LAYOUT = re.compile(r"\\\n *|^ +", re.MULTILINE)
 
@@ -60,6 +64,7 @@ def new_environment(loader: jinja2.BaseLoader, **settings: Any) -> jinja2.Enviro
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_compiled_templates(),
         **settings,
     )
     environment.filters.update({form.__name__: form for form in wording.FORMATS})
@@ -70,6 +75,14 @@ def new_environment(loader: jinja2.BaseLoader, **settings: Any) -> jinja2.Enviro
 @cache
 def text_environment() -> jinja2.Environment:
     return new_environment(_TextLoader("avmledger"), finalize=_as_text)
+
+
+def _compiled_templates() -> jinja2.BytecodeCache | None:
+    """Compiling takes a fifth of a small audit's time. A changed template is compiled again."""
+    folder = cache_folder() / "templates" / f"{VERSION}-{jinja2.__version__}"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return jinja2.FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
 
 
 def _as_text(value: Any) -> str:

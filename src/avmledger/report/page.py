@@ -62,8 +62,7 @@ def software() -> dict[str, str]:
 @cache
 def environment() -> jinja2.Environment:
     loader = jinja2.PackageLoader("avmledger", "templates/report")
-    # A page is compiled to be filled once, so folding its constants costs more than it saves.
-    found = new_environment(loader, autoescape=True, optimized=False, extensions=["jinja2.ext.do"])
+    found = new_environment(loader, autoescape=True, extensions=["jinja2.ext.do"])
     found.filters.update(filters.FILTERS)
     found.globals.update(
         charts=charts,
