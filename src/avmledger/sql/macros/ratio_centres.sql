@@ -5,7 +5,8 @@ create macro ratio_centres(scope, trimmed) as table
         valuation / price as ratio,
         (price + valuation / centre) / 2 as worth,
         -- Statistics that compare cheap with dear properties mislead within a value band.
-        kind = 'all' or (kind <> 'value_band' and scope <> 'verdicts') as is_ranked
+        kind = 'all' or (kind <> 'value_band' and scope <> 'verdicts') as is_ranked,
+        is_ranked and (scope <> 'verdicts' or regime = 'supplied') as has_mki
     from (
         select
             * exclude (inside),

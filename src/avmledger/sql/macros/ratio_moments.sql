@@ -28,9 +28,9 @@ create macro ratio_moments(scope, trimmed) as table
         finite_or_null(corr(ln(ratio), ln(valuation))) as corr_valuation,
         -- Tied prices get their mean rank by being taken both ways round.
         (
-            lean(list(valuation order by price, valuation) filter (where is_ranked))
-            + lean(list(valuation order by price, valuation desc) filter (where is_ranked))
-        ) / 2 / lean(list_sort(list(price) filter (where is_ranked))) as mki,
+            lean(list(valuation order by price, valuation) filter (where has_mki))
+            + lean(list(valuation order by price, valuation desc) filter (where has_mki))
+        ) / 2 / lean(list_sort(list(price) filter (where has_mki))) as mki,
         -- The second key keeps ties from depending on row order.
         list(ratio order by worth, ratio) filter (where is_ranked) as by_worth,
         case when n > 500 then 10 when n > 50 then 4 when n >= 20 then 2 end as n_parts
