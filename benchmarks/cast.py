@@ -2,8 +2,8 @@
 
 python benchmarks/cast.py [AUDITS [WORD…]]
 
-Each audit is a fresh, seeded market that goes through the whole product. A word picks the valuers
-whose description holds it.
+Each audit is a fresh, seeded market that goes through the whole product. The variations get a
+quarter as many. A word picks the valuers whose description holds it.
 """
 
 import sys
@@ -56,7 +56,7 @@ def main(n_audits="100", *words):
     for valuer in CAST + VARIATIONS:
         if words and not any(word in valuer.label for word in words):
             continue
-        found = list(audits(valuer, int(n_audits)))
+        found = list(audits(valuer, int(n_audits) // (1 if valuer in CAST else 4)))
         verdicts = Counter(verdict for verdict, _ in found)
         topics = Counter(topic for _, failing in found for topic in sorted(failing))
         cells = [
