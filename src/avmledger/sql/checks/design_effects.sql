@@ -65,7 +65,7 @@ cells as (
     where
         outcomes.amount is not null
         and coalesce(members.only_regime, outcomes.regime) = outcomes.regime
-    group by 1, 2, 3, 4, 5
+    group by all
 ),
 
 by_group as (

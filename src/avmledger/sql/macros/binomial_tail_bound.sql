@@ -5,6 +5,6 @@ case
     when k <= n * rate then 1
     when rate <= 0 then 0
     else
-        exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) + k * ln(rate) + (n - k) * ln(1 - rate))
+        exp(k * ln(rate) + (n - k) * ln(1 - rate) - log_beta(k + 1, n - k + 1)) / (n + 1)
         * (k + 1) * (1 - rate) / (k + 1 - (n + 1) * rate)
 end;

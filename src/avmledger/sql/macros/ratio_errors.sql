@@ -38,7 +38,7 @@ create macro ratio_errors(scope, trimmed) as table
         from (
             select
                 *,
-                sum(case when kind = 'all' then 0 when kind in ('column', 'joined') then 3 else 2 end)
+                sum(2 * (kind <> 'all')::integer + (kind in ('column', 'joined'))::integer)
                     over (partition by run_id, regime, split_no) as n_tests
             from ratio_moments(scope, trimmed)
         ) as moments

@@ -29,7 +29,7 @@ create macro ratio_moments(scope, trimmed) as table
         -- Tied prices get their mean rank by being taken both ways round.
         (
             lean(list(valuation order by price, valuation) filter (where has_mki))
-            + lean(list(valuation order by price, valuation desc) filter (where has_mki))
+            + lean(list(valuation order by price asc, valuation desc) filter (where has_mki))
         ) / 2 / lean(list_sort(list(price) filter (where has_mki))) as mki,
         -- The second key keeps ties from depending on row order.
         list(ratio order by worth, ratio) filter (where is_ranked) as by_worth,

@@ -33,7 +33,7 @@ create macro ratio_ranges(scope) as table
             when
                 measured.statistic = 'median_ratio' and subgroups.kind = 'value_band'
                 and (measured.value > measured.whole.value)
-                = (measured.mean_log_valuation > measured.whole.mean_log_valuation)
+                = (measured.mean_log_valuation > measured.whole.log_valuation)
                 then 1
         end as slope_sign,
         case
@@ -46,7 +46,7 @@ create macro ratio_ranges(scope) as table
             [
                 correlation_t(corr_price, n_effective), correlation_t(corr_valuation, n_effective)
             ] as slopes,
-            any_value({ 'value': value, 'mean_log_valuation': mean_log_valuation, 'slopes': slopes })
+            any_value({ 'value': value, 'log_valuation': mean_log_valuation, 'slopes': slopes })
             filter (where subgroup_no = 0)
                 over (partition by run_id, regime, split_no, statistic) as whole
         from ratio_statistics(scope, false)

@@ -39,7 +39,7 @@ create macro ratio_sales(scope) as table
         inner join stored_splits using (run_id, split_no)
         where (scope = 'all' and regime <> 'supplied') or (scope = 'unadjusted' and regime = scope)
     ) as tested
-    inner join (
+    inner join ( -- noqa: ST05
         select
             run_id,
             sale_no,

@@ -30,8 +30,10 @@ create macro ratio_verdicts(scope) as table
             *,
             is_adequate and varies and coalesce(weaker_slope > slope_z, true)
             -- An accurate model has a low COD too, so that is never a failure.
-            and (judged_low > range_high + 1e-12 or (judged_high < range_low - 1e-12 and statistic <> 'cod'))
-                as is_refuted,
+            and (
+                judged_low > range_high + 1e-12
+                or (judged_high < range_low - 1e-12 and statistic <> 'cod')
+            ) as is_refuted,
             case
                 when not varies and is_adequate then 'equal_ratios'
                 when plain_doubt is distinct from 'outside_range' then plain_doubt

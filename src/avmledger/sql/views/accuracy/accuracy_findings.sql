@@ -1,5 +1,5 @@
--- The findings on accuracy: PPE10, the right tail and the median error of `judged_sales`. The middle
--- of several fits would flatter the model, so each sale has its first held-out valuation.
+-- The findings on accuracy: PPE10, the right tail and the median error of `judged_sales`. The
+-- middle of several fits would flatter the model, so each sale has its first held-out valuation.
 create view accuracy_findings as
 with errors as (
     select

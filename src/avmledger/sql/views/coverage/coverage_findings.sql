@@ -12,8 +12,7 @@ with stacked as (
         normal_quantile(1 - standard.false_alarm_rate / 2) as z,
         round(1 - test.coverage, 10) as miss_rate,
         -- The threshold's own noise moves a tail as it does the whole.
-        test.n_sales / test.design_effect / (1 + test.n_sales / test.design_effect * test.dispersion)
-            as n,
+        1 / (test.design_effect / test.n_sales + test.dispersion) as n,
         unnest(['coverage', 'above_range', 'below_range']) as statistic,
         unnest([test.coverage, test.above_rate, test.below_rate]) as estimate
     from coverage_tests as test

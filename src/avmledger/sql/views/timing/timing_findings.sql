@@ -22,9 +22,10 @@ timed as (
         count(*) filter (where days < 0) / count(*) as share_after_sale,
         avg((abs(error) <= 0.01)::double) as share_at_price,
         quantile_cont(abs(days), 0.9) / 30.4375 as months_apart,
-        finite_or_null(regr_slope(error, days) * avg(days)) as movement,
+        regr_slope(error, days) as slope,
+        finite_or_null(slope * avg(days)) as movement,
         finite_or_null(abs(avg(days)) * sqrt(
-            greatest(0, regr_syy(error, days) / regr_sxx(error, days) - pow(regr_slope(error, days), 2))
+            greatest(0, regr_syy(error, days) / regr_sxx(error, days) - slope * slope)
             / greatest(count(days) - 2, 1)
         )) as movement_se
     from dated
