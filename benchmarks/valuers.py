@@ -222,6 +222,7 @@ VARIATIONS = _valuers(
     ("Honest at 80%", "hold", honest, {"level": 0.8}),
     ("Honest at 95%", "hold", honest, {"level": 0.95}),
     ("Honest, with 300 sales", "not fail", honest, {"n": 300}),
+    ("Honest at 95%, with 30 sales", "not fail", honest, {"n": 30, "level": 0.95}),
     ("Honest, with heavy tails", "hold", heavy_tailed, {}),
     ("Honest, with an FSD near 4%", "hold", honest, {"fsd": 0.04}),
     ("Honest, with prices and values rounded to 10,000", "hold", rounded, {"unit": 10_000}),

@@ -108,6 +108,14 @@ def test_the_width_of_ranges_is_set_against_one_constant_percentage(findings):
     assert found.estimate == pytest.approx(score(0.51, 1.49) / score(1 / reach, reach))
 
 
+def test_a_lucky_handful_does_not_make_honest_ranges_look_wide(ledger):
+    sales = valuers.market(np.random.default_rng(0), 25).assign(fsd=0.1)
+    sales = valuers.ranged(sales.assign(price=sales.value * np.linspace(0.87, 1.13, 25)), 2, 2)
+    ledger.run(sales, **cast.OPTIONS, **valuers.RANGES | {"level": 0.95})
+    [found] = ledger.sql("select * from width_findings").itertuples()
+    assert (found.estimate > 1.4, found.verdict) == (True, "unclear")
+
+
 def test_honest_errors_are_flat_near_zero(findings):
     sales = sales_of("true 90% ranges")
     error = np.abs(np.log(sales.value / sales.price))

@@ -80,7 +80,7 @@ banded as (
         run_id,
         pairing,
         bin,
-        sum(n) over (partition by run_id, pairing) as n_all,
+        sum(n) filter (where pairing = 0) over (partition by run_id) as n_all,
         sum(n) over (by_bin range between 2 preceding and 1 following) as within_1,
         sum(n) over (by_bin range between 4 preceding and 3 following) as within_2,
         sum(n) over (by_bin range between 8 preceding and 7 following) as within_4

@@ -98,8 +98,9 @@ tested as (
                 end
             when not is_adequate then 'too_few_sales'
             when abs(estimate) <= range_high then null
-            when statistic = 'market_movement' then 'not_time_adjusted'
-            else 'outside_range'
+            when statistic <> 'market_movement' then 'outside_range'
+            when abs(movement) > z * movement_se then 'not_time_adjusted'
+            else 'too_few_sales'
         end as doubt
     from stacked
     where statistic <> 'market_movement' or (movement is not null and not is_time_adjusted)

@@ -56,7 +56,11 @@ bounded as (
         standard.max_score_ratio as range_high,
         standard.range_margin as margin,
         measured.n_sales >= standard.min_sales as is_adequate,
-        measured.error * sqrt(coalesce(effect.error_effect, 1)) as se,
+        -- With few misses to expect, the constant range is fitted to luck that no score shows.
+        sqrt(coalesce(effect.error_effect, 1) * (
+            pow(measured.error, 2)
+            + 0.1 * pow(measured.estimate / (measured.n_sales * (1 - standard.level)), 2)
+        )) as se,
         measured.estimate - 1.6448536269514722 * se as ci_low,
         measured.estimate + 1.6448536269514722 * se as ci_high,
         is_adequate
