@@ -42,6 +42,16 @@ def test_a_pair_names_the_quotient_first(name):
     assert giveaway(price, columns | {name: quotient})[0] == (name, "area")
 
 
+@pytest.mark.parametrize(("area_decimals", "decimals"), [(2, 0), (0, 0), (0, 2), (1, 20)])
+@pytest.mark.parametrize("spread", [0.1, 0.9])
+def test_the_quotient_is_known_by_its_rounding(area_decimals, decimals, spread):
+    rng = np.random.default_rng(0)
+    area = rng.lognormal(4.5, 0.4, 300).round(area_decimals)
+    price = (120_000 * area * rng.lognormal(0, spread, 300)).round(-4)
+    columns = {"c1": area, "c2": (price / area * 3.3058).round(decimals)}
+    assert giveaway(price, columns)[0] == ("c2", "c1")
+
+
 def test_r_squared_is_that_of_least_squares_on_the_rows_with_both():
     price, columns = market()
     quotient = price / columns["area"] * np.random.default_rng(1).lognormal(0, 0.03, 500)

@@ -15,6 +15,13 @@ def test_sindian(shared_data):
     assert (str(sales.sold_on.min()), str(sales.sold_on.max())) == ("2012-08-01", "2013-07-01")
 
 
+def test_sindians_features_pass_on_their_contents_alone(shared_data, read, save):
+    lines = (shared_data / "sindian.csv").read_text().splitlines()[1:]
+    names = tuple(f"c{n}" for n in range(8))
+    sales = read(save("\n".join(lines)), columns=names, target="c7", id=(), date="c1")
+    assert sales.features == names[1:7]
+
+
 def test_king_county(shared_data, read):
     sales = read(shared_data / "kc_house_data.csv", id=("id",), date="date")
     assert (len(sales), sales.price.sum()) == (21_613, 11_672_925_008)
@@ -26,7 +33,8 @@ def test_king_county(shared_data, read):
 def test_ames_as_published(shared_data, read):
     sales = read(shared_data / "AmesHousing.csv", target="SalePrice", id=("PID",), date=None)
     assert (len(sales), sales.property_ids[0]) == (2930, "0526301100")
-    assert [reading.name for reading in sales.readings if reading.use == "left out"] == ["Order"]
+    left_out = [reading.name for reading in sales.readings if reading.use == "left out"]
+    assert left_out == ["Order", "3Ssn Porch", "Misc Val"]
     assert sales.columns["MS SubClass"].kind == sales.columns["House Style"].kind == "category"
     assert sum(reading.n_stray for reading in sales.readings) == 0
 

@@ -13,7 +13,11 @@ _SAMPLE_ROWS = 1_000
 _FEWEST_ROWS = 20
 _FEWEST_PRICES = 10  # Any two-valued feature can explain two prices.
 _COLLINEAR = 1e-9
-_MONEY = re.compile(r"price|preis|prix|psf|value|amount|tax|[$€£/]|(?<![a-z])per(?![a-z])")
+_EXACT = 1e-12
+_MONEY = re.compile(
+    r"pri[cx]|preis|pre[cç]|prezz|cena|цена|[價价価]|단가|psf|value|amount|tax|[$€£/]|"
+    r"(?<![a-z])per(?![a-z])"
+)
 
 
 def find_giveaway(
@@ -47,18 +51,36 @@ def find_giveaway(
     explained = np.triu(explained * np.outer(is_honest, is_honest), k=1)
     pairs: list[list[int]] = np.argwhere(explained > GIVEAWAY_R_SQUARED).tolist()
     for pair in sorted(pairs, key=lambda pair: -explained[*pair]):
+        is_quotient = _is_quotient(numbers[:, pair], price[rows])
         culprit, other = sorted(
-            pair, key=lambda i: (*_innocence(names[i], numbers[:, i]), alone[i])
+            pair,
+            key=lambda i: (
+                not is_quotient[pair.index(i)],
+                not _MONEY.search(names[i].casefold()),
+                alone[i],
+            ),
         )
         if names[culprit] not in allowed:
             return (names[culprit], names[other]), float(explained[*pair])
     return None
 
 
-def _innocence(name: str, values: Floats) -> tuple[bool, bool]:
-    """What is worked out from a price tends to be named after money, and is seldom whole."""
-    is_whole = not (np.abs(values - values.round()) > 0).any()
-    return not _MONEY.search(name.casefold()), is_whole
+def _is_quotient(pair: Floats, price: Floats) -> list[bool]:
+    """Whether each of two columns was worked out from the price and the other one.
+
+    Their product then misses the price by just what that column lost when it was rounded.
+    """
+    is_known = (pair > 0).all(axis=1)
+    if not is_known.any():
+        return [False, False]
+    products = np.log(pair[is_known]).sum(axis=1) - np.log(price[is_known])
+    miss = max(float(np.median(np.abs(products - np.median(products)))), _EXACT)
+    answers = []
+    for values in pair[is_known].T:
+        steps = (10.0**-d for d in range(-3, 9) if (values.round(d) == values).mean() > 0.95)
+        rounding = max(float(np.median(next(steps, 0) / 4 / values)), _EXACT)
+        answers.append(0.5 < miss / rounding < 2)
+    return answers
 
 
 def _r_squared(forms: Floats, target: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """A column's cells before they have a meaning, in the forms that containers give them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import count
+from itertools import chain, count
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -19,7 +20,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 BREAK = "\0"
 LARGEST_EXACT = 2**53
-_SAMPLE_SIZE = 400
+ROWS_IN_PIECE = 500  # Few enough to stay in the cache, and not to wake the garbage collector.
+SHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]{3,}[!?])")  # Such as #REF!
 _GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "none"}
     | {"-", "--", "–", "—", ".", "?"}
@@ -36,19 +38,24 @@ class Coded:
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.values))
 
+    def distinct(self) -> "Coded":
+        values, positions = factorize(self.values)
+        return Coded(values, positions[self.codes])
+
 
 @dataclass(frozen=True)
 class Packed:
-    """Text cells joined by BREAK: a tenth of the memory of separate strings."""
+    """Text cells joined by BREAK, in pieces: a tenth of the memory of separate strings."""
 
-    text: str
+    pieces: list[str]
 
     def unpack(self) -> Coded:
-        cells = self.text.split(BREAK)
-        probe = sample(cells, 4_000)
+        cells = chain.from_iterable(piece.split(BREAK) for piece in self.pieces)
+        probe = BREAK.join(sample(self.pieces, 8)).split(BREAK)
         # Looking for repeats among measurements that have none costs more than parsing them.
-        if len(set(probe)) > 0.98 * len(probe):
-            return Coded(cells, np.arange(len(cells)))
+        if len(probe) >= 4_000 and len(set(probe)) > 0.98 * len(probe):
+            values = list(cells)
+            return Coded(values, np.arange(len(values)))
         return Coded(*factorize(cells))
 
 
@@ -66,14 +73,14 @@ class Parsed:
     unit: str = ""
 
 
-def factorize(items: Sequence[Key]) -> tuple[list[Key], Ints]:
+def factorize(items: Iterable[Key]) -> tuple[list[Key], Ints]:
     """The distinct items by first appearance, and each item's position among them."""
     positions: dict[Key, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(positions.__getitem__, items), np.int32, len(items))
+    codes = np.fromiter(map(positions.__getitem__, items), np.int32)
     return list(positions), codes
 
 
-def sample(items: Sequence[Key], size: int = _SAMPLE_SIZE) -> Sequence[Key]:
+def sample(items: Sequence[Key], size: int = 400) -> Sequence[Key]:
     """Items spread evenly from first to last."""
     return items[:: max(1, len(items) // size)]
 
@@ -84,16 +91,12 @@ def as_cell(value: object) -> Cell:
         return value.replace(BREAK, "")
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
-    if isinstance(value, float):
-        return float(value) if value == value else ""
     if isinstance(value, int | Integral):
         return int(value)
-    if isinstance(value, Real | Decimal):
-        return as_cell(float(value))
-    if isinstance(value, datetime):
-        return value.date()
+    if isinstance(value, float | Real | Decimal):
+        return float(value) if value == value else ""
     if isinstance(value, date):
-        return value
+        return value.date() if isinstance(value, datetime) else value
     return "" if value is None else str(value)
 
 
@@ -120,14 +123,12 @@ def compact(codes: Ints, n_values: int) -> tuple[Ints, Ints]:
     return np.flatnonzero(is_used[:-1]), renumbered[codes]
 
 
-def cell_at(cells: Cells, row: int) -> Cell:
+def cell_at(cells: Cells | Packed, row: int) -> Cell:
+    if isinstance(cells, Packed):
+        return cells.pieces[row // ROWS_IN_PIECE].split(BREAK)[row % ROWS_IN_PIECE]
     if isinstance(cells, Coded):
         return cells.values[int(cells.codes[row])]
     return as_cell(cells[row : row + 1].tolist()[0])
-
-
-def is_blank(cell: Cell) -> bool:
-    return isinstance(cell, str) and not cell.strip()
 
 
 def is_gap(cell: Cell) -> bool:

@@ -1,6 +1,5 @@
 """A private DuckDB connection, and its results as cells."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import duckdb
@@ -9,22 +8,18 @@ from numpy.typing import NDArray
 
 from avmledger.data.cells import LARGEST_EXACT, Cells, Coded, as_cell, factorize
 
-_WHOLE = frozenset(
-    {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER"}
-)
+_WHOLE = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER"}
 
 
 def connect(*, reads_files: bool) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "temp_directory": "",
-            "threads": 1,  # Sums in --derive then repeat exactly, and a column is fetched sooner.
-            "enable_external_access": reads_files,
-        }
+    off = (
+        "autoinstall_known_extensions",
+        "autoload_known_extensions",
+        "python_enable_replacements",
     )
+    # On one thread, sums in --derive repeat exactly, and a column is fetched sooner.
+    config = {"temp_directory": "", "threads": 1, "enable_external_access": reads_files}
+    connection = duckdb.connect(config=dict.fromkeys(off, False) | config)  # type: ignore[arg-type]
     # The machine's time zone must not move a sale to another day.
     connection.execute("set global TimeZone = 'UTC'; set lock_configuration = true")
     return connection
@@ -40,9 +35,7 @@ def as_fetchable(expression: str, sql_type: str) -> str:
         return f"{expression}::bigint"
     if sql_type.endswith("]"):
         return f"{expression}::varchar"
-    if sql_type in ("FLOAT", "DOUBLE") or (
-        sql_type.startswith("DECIMAL") and ",0)" not in sql_type
-    ):
+    if sql_type.startswith(("FLOAT", "DOUBLE", "DECIMAL")) and ",0)" not in sql_type:
         return f"{expression}::double"
     if sql_type.startswith(("DATE", "TIMESTAMP")):
         day = f"{expression}::date"
@@ -62,13 +55,9 @@ def as_cells(fetched: NDArray[Any]) -> Cells:
         return values
     if kind == "f" or (kind == "i" and np.abs(values[~is_null]).max(initial=0) < LARGEST_EXACT):
         return np.where(is_null, np.nan, values)
-    return from_objects(fetched.tolist())
-
-
-def from_objects(objects: Sequence[Any]) -> Coded:
-    distinct, codes = factorize(objects)
+    distinct, codes = factorize(fetched.tolist())
     return Coded([as_cell(value) for value in distinct], codes)
 
 
-def first_line(error: duckdb.Error) -> str:
+def first_line(error: Exception) -> str:
     return str(error).strip().splitlines()[0].rstrip(".!")

@@ -23,6 +23,11 @@ class ReadOptions(FileOptions):
     numbers: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()
 
+    @property
+    def asked_for(self) -> tuple[str, ...]:
+        """The features that the user named."""
+        return (*self.feature, *self.include)
+
     def as_recorded(self) -> dict[str, Any]:
         # A path would say more about the author's machine than about the data.
         values = asdict(self) | {"join": self.join and Path(self.join).name}

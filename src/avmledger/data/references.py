@@ -100,20 +100,14 @@ def obtain(reference: Reference) -> bytes:
     if archive is None:
         path = Path(__file__).with_name(reference.file_name)
         return reference.check(read_bytes(path), path)
-    folder = os.environ.get("AVMLEDGER_DATA")
-    if folder and (data := _from_folder(reference, archive, Path(folder))):
-        return data
-    cache = _cache_folder()
-    if data := _from_folder(reference, archive, cache):
-        return data
-    _download(reference, archive, cache)
-    return _from_folder(reference, archive, cache)
-
-
-def _cache_folder() -> Path:
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("AVMLEDGER_CACHE") or user_cache_path("avmledger"))
+    cache = Path(os.environ.get("AVMLEDGER_CACHE") or user_cache_path("avmledger"))
+    for folder in filter(None, [os.environ.get("AVMLEDGER_DATA"), cache]):
+        if data := _from_folder(reference, archive, Path(folder)):
+            return data
+    _download(reference, archive, cache)
+    return _from_folder(reference, archive, cache)
 
 
 def _from_folder(reference: Reference, archive: Archive, folder: Path) -> bytes:
@@ -134,13 +128,8 @@ def _download(reference: Reference, archive: Archive, cache: Path) -> None:
     url = f"{mirror.rstrip('/')}/{archive.file_name}" if mirror else archive.url
     pooch.get_logger().setLevel("WARNING")
     try:
-        pooch.retrieve(
-            url,
-            known_hash=f"sha256:{archive.sha256}",
-            fname=archive.file_name,
-            path=cache,
-            downloader=pooch.HTTPDownloader(timeout=15),
-        )
+        download = pooch.HTTPDownloader(timeout=15)
+        pooch.retrieve(url, f"sha256:{archive.sha256}", archive.file_name, cache, None, download)
     except OSError:
         raise InputError(
             f"The {reference.name} dataset could not be downloaded. Get {archive.url} and put it "
@@ -152,12 +141,9 @@ def _download(reference: Reference, archive: Archive, cache: Path) -> None:
 
 
 def _verified(data: bytes, expected: str, origin: object, what: str) -> bytes:
-    found = hashlib.sha256(data).hexdigest()
-    if found != expected:
-        raise InputError(
-            f"'{origin}' is not {what}: its SHA-256 is {found}, but {expected} is expected."
-        )
-    return data
+    if (found := hashlib.sha256(data).hexdigest()) == expected:
+        return data
+    raise InputError(f"'{origin}' is not {what}: its SHA-256 is {found}, not {expected}.")
 
 
 def _as_csv(packed: bytes, archive: Archive) -> bytes:
@@ -168,7 +154,7 @@ def _as_csv(packed: bytes, archive: Archive) -> bytes:
 
     with zipfile.ZipFile(io.BytesIO(packed)) as files:
         [sheet] = read_sheets(files.read(archive.workbook), archive.workbook, only="1").values()
-    header, *rows = sheet.values()
+    header, *rows = sheet.rows.values()
     formats = ["{:.0f}" if name in archive.whole_columns else "{}" for name in header]
     lines = [",".join(map(str, header)), *(",".join(formats).format(*row) for row in rows)]
     return "".join(f"{line}\r\n" for line in lines).encode()

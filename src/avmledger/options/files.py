@@ -48,5 +48,8 @@ class FileOptions(SalesOptions):
     feature: Annotated[
         Texts, Help("COL", "Use only such features, not every usable column.", FEATURES)
     ] = ()
+    include: Annotated[
+        Texts, Help("COL", "Use and store this column too, though it would be left out.", FEATURES)
+    ] = ()
     ignore: Annotated[Texts, Help("COL", "Never use this column.", FEATURES)] = ()
     category: Annotated[Texts, Help("COL", "Read this column as a category.", FEATURES)] = ()

@@ -123,6 +123,7 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
         readings=tuple(map(_as_reading, readings)),
         n_lookalikes=dataset["n_lookalikes"],
         credit=dataset["credit"],
+        remarks=recorded.get("remarks", {}),
     )
 
 
@@ -136,6 +137,7 @@ def _recorded_options(sales: Sales) -> dict[str, Any]:
     return {
         "reading": sales.options.as_recorded(),
         "features": sales.features,
+        "remarks": sales.remarks,
         "joined_columns": [name for name, column in sales.columns.items() if column.is_joined],
         "join_sha256": sales.options.join and file_hash(Path(sales.options.join).expanduser()),
     }

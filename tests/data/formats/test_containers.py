@@ -1,10 +1,13 @@
 import csv
 import gzip
 import hashlib
+import json
 import shutil
 import subprocess
 import sys
 import zipfile
+from base64 import b64encode
+from datetime import date, datetime
 
 import duckdb
 import numpy as np
@@ -48,8 +51,6 @@ def test_a_clean_file_is_read_cell_for_cell(rows, save, read):
         {"lineterminator": "\r"},
         {"lineterminator": ",\n"},
         {"encoding": "utf-8-sig"},
-        {"encoding": "utf-16"},
-        {"encoding": "cp1252"},
         {"name": "sales.xlsx"},
     ],
     ids=str,
@@ -58,8 +59,18 @@ def test_each_way_of_saving_gives_the_same_sales(rows, save, read, assert_clean,
     assert_clean(read(save(rows, **form)))
 
 
-def test_another_encoding_can_be_named(rows, save, read, assert_clean):
-    assert_clean(read(save(rows, encoding="mac_roman"), encoding="mac_roman"))
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "utf-16", "utf-16-be"])
+def test_another_encoding_is_refused_until_it_is_named(rows, save, read, assert_clean, encoding):
+    path = save(rows, encoding=encoding)
+    with pytest.raises(InputError, match=r"on line \d.*--encoding cp1252.*--encoding utf-16"):
+        read(path)
+    assert_clean(read(path, encoding=encoding))
+
+
+def test_a_joined_file_is_not_blamed_on_the_main_files_encoding(rows, save, read):
+    areas = save([["district", "share"], ["Mühlfeld", 1]], "areas.csv", encoding="cp1252")
+    with pytest.raises(InputError, match=r"areas.csv is not text in UTF-8, on line 2; save it"):
+        read(save(rows, encoding="cp1252"), encoding="cp1252", join=areas, on="district")
 
 
 def test_gzip_is_unpacked_whatever_it_holds(rows, save, read, assert_clean, tmp_path):
@@ -92,6 +103,106 @@ def test_parquet_types_and_nulls(read, tmp_path):
     assert sales.price.tolist() == [10.5, 20.25]
     np.testing.assert_array_equal(sales.columns["rooms"].values, [2, np.nan])
     assert sales.columns["pool"].values.tolist() == [0, -1]
+
+
+def parquet_of(path, sold, metadata):
+    pairs = ", ".join(f"'{key}': '{value}'" for key, value in metadata.items())
+    duckdb.execute(
+        f"copy (select 'A1' as parcel, {sold} as sold, 5 as price, [1, 2] as tags) "
+        f"to '{path}' (format parquet, kv_metadata {{{pairs}}})"
+    )
+    return path
+
+
+def as_pandas_notes(**sold):
+    return {"pandas": json.dumps({"columns": [{"field_name": "sold", **sold}]})}
+
+
+EVENING = "timestamptz '2023-01-14 23:00:00+00'"
+
+
+@pytest.mark.parametrize(
+    ("sold", "metadata", "day"),
+    [
+        (EVENING, as_pandas_notes(metadata={"timezone": "Europe/Berlin"}), "2023-01-15"),
+        (EVENING, as_pandas_notes(metadata={"timezone": "+05:30"}), "2023-01-15"),
+        (EVENING, as_pandas_notes(metadata={"timezone": "-05:00"}), "2023-01-14"),
+        (EVENING, {"ARROW:schema": b64encode(b"\x0a\0\0\0Asia/Seoul\0").decode()}, "2023-01-15"),
+        (19372, as_pandas_notes(numpy_type="period[D]"), "2023-01-15"),
+        (637, as_pandas_notes(numpy_type="period[M]"), "2023-02-01"),
+        (213, as_pandas_notes(numpy_type="period[Q-DEC]"), "2023-04-01"),
+        (53, as_pandas_notes(numpy_type="period[Y-DEC]"), "2023-01-01"),
+    ],
+)
+def test_parquet_dates_are_those_that_their_writer_meant(read, tmp_path, sold, metadata, day):
+    assert str(read(parquet_of(tmp_path / "a.parquet", sold, metadata)).sold_on[0]) == day
+
+
+@pytest.mark.parametrize(
+    ("sold", "metadata", "words"),
+    [
+        (2000, as_pandas_notes(numpy_type="period[W-SUN]"), r"period\[W-SUN\].* is not a date"),
+        (19372, {"writer": "unknown"}, "counts days, but from when"),
+    ],
+)
+def test_counts_of_unknown_periods_are_refused(read, tmp_path, sold, metadata, words):
+    with pytest.raises(InputError, match=words):
+        read(parquet_of(tmp_path / "a.parquet", sold, metadata))
+
+
+@pytest.fixture
+def edited(rows, save):
+    """A workbook of `rows` after a change to its sheet."""
+
+    def write(change):
+        path = save(rows, "book.xlsx")
+        book = openpyxl.load_workbook(path)
+        change(book.active)
+        book.save(path)
+        return path
+
+    return write
+
+
+def test_serial_days_count_from_the_workbooks_own_epoch(rows, edited, read, assert_clean):
+    for row in rows[1:]:
+        row[1] = (row[1] - date(1904, 1, 1)).days
+    assert_clean(read(edited(lambda sheet: setattr(sheet.parent, "epoch", datetime(1904, 1, 1)))))
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(rows, edited, read):
+    district = read(edited(lambda sheet: sheet.merge_cells("C2:C30"))).columns["district"]
+    found = [district.labels[code] for code in district.values]
+    assert found == [rows[1][2]] * 29 + [row[2] for row in rows[30:]]
+
+
+def test_a_merged_price_is_no_sales_price(edited, read, excluded):
+    sales = read(edited(lambda sheet: sheet.merge_cells("F3:F5")))
+    assert (len(sales), excluded(sales)) == (37, dict.fromkeys([3, 4, 5], "merged price"))
+
+
+def test_hidden_rows_are_read_and_remarked_on(edited, read, assert_clean):
+    def hide(sheet):
+        sheet.row_dimensions.group(5, 7, hidden=True)
+        sheet.parent.create_sheet("Notes", 0).row_dimensions.group(1, 9, hidden=True)
+
+    sales = read(edited(hide))
+    assert_clean(sales)
+    assert sales.remarks == {"hidden_rows": 3}
+
+
+@pytest.mark.parametrize("name", ["sales.csv", "sales.xlsx"])
+def test_an_error_cell_is_no_number_label_or_id(rows, save, read, excluded, name):
+    rows[1][0] = rows[2][0] = rows[3][2] = rows[4][3] = rows[5][5] = "#REF!"
+    sales = read(save(rows, name))
+    assert sales.property_ids[:2].tolist() == [None, None]
+    assert (sales.columns["district"].values[2], sales.readings[3].n_stray) == (-1, 1)
+    assert excluded(sales) == {6: "unreadable price"}
+
+
+def test_a_column_of_lists_is_no_crash(rows, read):
+    frame = pd.DataFrame(rows[1:], columns=rows[0]).assign(tags=[[n] for n in range(40)])
+    assert "tags" not in read(frame).columns
 
 
 def test_a_frame_reads_like_a_file_and_is_hashed_by_content(rows, read, assert_clean):
@@ -151,7 +262,14 @@ def test_sales_on_two_sheets_need_a_choice(rows, save, read):
         (b"", "is empty"),
         (b" \n\t\n", "is empty"),
         (b"parcel,sold,price\n", "no data rows"),
-        (bytes(range(256)) * 20, "not a workbook, Parquet or text"),
+        (bytes(range(256)) * 20, "is not text in UTF-8"),
+        ("price,area\n1,2\n".encode("utf-16-le"), "--encoding utf-16"),
+        (b"$FL2@(#) IBM SPSS\xff", "is an SPSS file"),
+        (b"<stata_dta><header>", "is a Stata file"),
+        (b"\x72\x02\x01\x00\x06\x00", "is a Stata file"),
+        (bytes(12) + b"\xc2\xea\x81\x60\xb3\x14", "is a SAS file"),
+        (b"HEADER RECORD*******LIBRARY HEADER RECORD", "is a SAS file"),
+        (b"\x03\x7c\x05\x11\x78\x00\x00\x00\xe1\x00", "is a dBase file"),
         (b"PK\x03\x04broken", "cannot be opened as a workbook"),
         (b"\xd0\xcf\x11\xe0broken", "cannot be opened as a workbook"),
         (b"PAR1\x15broken", "cannot be read as Parquet"),
@@ -182,7 +300,7 @@ def test_what_is_not_a_file_is_refused(read, tmp_path):
 def test_a_wrong_encoding_is_refused(rows, save, read):
     with pytest.raises(InputError, match="'klingon' is not an encoding"):
         read(save(rows), encoding="klingon")
-    with pytest.raises(InputError, match=r"not in utf-8 on line \d+; check --encoding"):
+    with pytest.raises(InputError, match=r"not text in utf-8, on line 4\."):
         read(save(rows, encoding="cp1252"), encoding="utf-8")
 
 
@@ -218,7 +336,7 @@ def test_csv_and_parquet_need_no_heavy_library(rows, save, tmp_path):
         from avmledger.data.sales.read import ReadOptions, read_sales
         for path in sys.argv[1:]:
             read_sales(path, ReadOptions(target="price", date="sold", where=("district > 'A'",)))
-        print(*{"pandas", "pooch", "python_calamine", "charset_normalizer"} & set(sys.modules))"""
+        print(*{"pandas", "pooch", "python_calamine"} & set(sys.modules))"""
     paths = [save(rows), as_parquet(rows, tmp_path / "sales.parquet")]
     done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)
     assert (done.stdout.strip(), done.stderr) == ("", "")

@@ -13,7 +13,7 @@ def test_titles_and_empty_rows_are_passed_over(rows, save, read, assert_clean, n
     sales = read(save([*top, *rows[:3], [], *rows[3:], [""] * 6], name))
     assert_clean(sales)
     assert sales.source_rows[:4].tolist() == [6, 7, 9, 10]
-    assert len(sales.excluded_rows) == 0
+    assert (len(sales.excluded_rows), sales.remarks) == (0, {"title_rows": 3})
 
 
 def test_export_details_are_not_the_header_of_a_narrow_table(save, read):
@@ -90,6 +90,22 @@ def test_a_file_with_no_header_needs_its_columns_named(rows, save, read, assert_
     assert_clean(read(path, columns=tuple(rows[0])))
 
 
+@pytest.mark.parametrize("line", [0, 5])
+def test_a_row_of_mostly_text_is_no_header_even_if_its_price_is_named(rows, save, read, line):
+    wordy = [
+        [f"{{K-{row[0]}}}", row[5], row[2], *"SNFABCD"[: 7 - n % 2], *[""] * (n % 2)]
+        for n, row in enumerate(rows[1:])
+    ]
+    with pytest.raises(InputError, match=r"has no header: line 1 .*--columns"):
+        read(save(wordy), target=str(wordy[line][1]), id=(), date=None)
+
+
+@pytest.mark.parametrize("header", [["parcel", "2021", "2022"], ["0", "1", "2"]])
+def test_years_and_positions_can_be_headings(rows, save, read, header):
+    path = save([header, *([f"P{row[0]}", row[5] - 500, row[5]] for row in rows[1:])])
+    assert read(path, target=header[2], id=(), date=None).price.tolist() == [r[5] for r in rows[1:]]
+
+
 def test_data_above_the_header_is_not_dropped(rows, save, read):
     with pytest.raises(InputError, match="data on line 1, above its header on line 4"):
         read(save([*rows[1:4], rows[0], *rows[4:]]))
@@ -127,7 +143,9 @@ def test_a_stray_quote_swallows_no_rows(save, read, closing):
 
 def test_names_are_made_unique_and_safe(rows, save, read):
     rows[0][2:5] = ["", 'a"; drop table x; --', "sale_no"]
-    sales = read(save(rows), keep=("SALE_NO",), where=('"a""; drop table x; --" > 0',))
+    sales = read(
+        save(rows), keep=("SALE_NO",), include=rows[0][3], where=('"a""; drop table x; --" > 0',)
+    )
     assert list(sales.columns) == ["sold", "column_3", 'a"; drop table x; --', "sale_no_", "price"]
 
 

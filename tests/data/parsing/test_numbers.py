@@ -30,6 +30,8 @@ def numbers(cells, *, is_amount=False, **hints):
         (["2.11000e+05", "1E3"], [211000, 1000]),
         (["1.2M", "250k", "$1.15 million", "35万"], [1_200_000, 250_000, 1_150_000, 350_000]),
         (["12%", "7.5 %", "0.1", "12"], [0.12, 0.075, 0.1, NAN]),
+        (["PKR 1.28 Crore", "PKR 95 Lakh"], [12_800_000, 9_500_000]),
+        (["KES 5,500,000", "7000000 KES"], [5_500_000, 7_000_000]),
         (["２１１０００"], [211000]),
         ([1.234, "2,5", 7], [1.234, 2.5, 7]),
         (["5", "250000+", "POA", "about 7", "2-3", "10²", "1_0", "7 obo"], [5, *[NAN] * 7]),
@@ -46,6 +48,13 @@ def test_a_feature_has_one_unit_and_counts_its_strays():
     np.testing.assert_array_equal(parsed.values, [131.5, 80, 75, 90, NAN, NAN, NAN, NAN])
     assert np.flatnonzero(parsed.is_stray).tolist() == [4, 7]
     assert parsed.form == "decimal comma, in m²"
+
+
+@pytest.mark.parametrize(
+    "cells", [["1 room", "2 rooms", "5 rooms"], ["1 pokój", "2 pokoje", "5 pokoi"]], ids=str
+)
+def test_the_forms_of_a_word_are_one_unit(cells):
+    np.testing.assert_array_equal(numbers([*cells, "9 acres"]).values, [1, 2, 5, NAN])
 
 
 def test_five_plus_is_five():

@@ -20,6 +20,17 @@ def test_where_sees_typed_columns_that_are_not_stored(rows, save, read, excluded
     assert set(sales.columns) == {"sold", "price"}
 
 
+@pytest.mark.parametrize("n_classes", [3, 30])
+@pytest.mark.parametrize("odd", [("1A", "2A"), ("exempt", "other")], ids=str)
+def test_a_filter_sees_the_true_cells_of_codes_that_are_mostly_digits(save, read, n_classes, odd):
+    codes = [odd[n % 20] if n % 20 < 2 else str(1 + n % n_classes) for n in range(200)]
+    path = save([["price", "class"], *([1000 + n, code] for n, code in enumerate(codes))])
+    for condition, n_kept in [("<> '3'", 200 - codes.count("3")), (f"in ('{odd[1]}')", 10)]:
+        assert len(read(path, id=(), date=None, where=(f'"class" {condition}',))) == n_kept
+    kept = read(path, id=(), date=None, fits_model=False, keep=("class",)).columns["class"]
+    assert odd[0] != "1A" or set(kept.labels) == set(codes)
+
+
 def test_derived_columns_can_take_any_role(save, read):
     path = save("year,month,thousands,zip,new\n2022,3,$250,98178,TRUE\n2023,,$300,98004,FALSE\n")
     sales = read(

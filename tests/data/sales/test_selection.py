@@ -1,11 +1,9 @@
-import shlex
-
 import numpy as np
 import pytest
 
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import selection
-from avmledger.data.sales.read import read_properties, read_sales
+from avmledger.data.sales.read import read_properties
 from avmledger.errors import InputError
 
 USUAL = ("sold", "district", "area", "rooms")
@@ -55,7 +53,7 @@ def test_what_does_not_describe_a_property_is_left_out(rows, save, read, name, c
         ("style", lambda n: ["1Story", "2Story"][n % 2] if n else "SLvl", "category"),
         ("distance_to_city", lambda n: n % 9, "number"),
         ("bedroom_number", lambda n: n % 4, "number"),
-        ("lot", lambda n: f"{1650 + n},5", "number"),
+        ("lot_size", lambda n: f"{1650 + n},5", "number"),
         ("frontage", lambda n: 40 + n if n % 3 else "unknown", "number"),
         ("built", lambda n: f"19{50 + n}-06-15", "date"),
     ],
@@ -99,6 +97,13 @@ def test_options_choose_the_features(rows, save, read):
     assert set(named.columns) == {"sold", "district", "area", "price", "owner"}
 
 
+def test_include_brings_a_column_back_and_keeps_the_others(rows, save, read):
+    path = save(with_column(rows, "owner", lambda n: f"Person {n}"))
+    sales = read(path, include=("Owner",))
+    assert (sales.features, len(sales.columns["owner"].labels)) == ((*USUAL, "owner"), 40)
+    assert read(path, feature=("area",), include=("owner",)).features == ("area", "owner")
+
+
 def test_an_audit_of_supplied_figures_stores_only_named_columns(rows, save, read):
     path = save(with_column(rows, "fsd", lambda n: "12%"))
     sales = read(path, fits_model=False, numbers=("fsd",))
@@ -125,6 +130,7 @@ def test_a_named_column_may_not_have_endless_categories(rows, save, read, monkey
         ({"ignore": ("room",)}, "did you mean 'rooms'"),
         ({"feature": ("price",)}, "both the --target and a --feature"),
         ({"feature": ("area",), "ignore": ("area",)}, "--ignore"),
+        ({"include": ("price",)}, "both the --target and a --feature"),
         ({"decimal": ";"}, "--decimal takes"),
         ({"date_format": "dd/mm/yyyy"}, "--date-format needs a year"),
         ({"date_format": "%d/%M/%Y"}, "the month is %m"),
@@ -136,16 +142,6 @@ def test_a_named_column_may_not_have_endless_categories(rows, save, read, monkey
 def test_bad_options_are_refused(rows, save, read, options, words):
     with pytest.raises(InputError, match=words):
         read(save(rows), **options)
-
-
-def test_with_no_target_a_command_is_suggested(rows, save):
-    rows[0][3:] = ["Price per m2", "rooms", "Sale Price"]
-    path = save(rows, "my sales.csv")
-    with pytest.raises(InputError, match="parcel, sold, district") as refusal:
-        read_sales(path, ReadOptions())
-    roles = ["--target", "Sale Price", "--id", "parcel", "--date", "sold"]
-    command = shlex.split(str(refusal.value).splitlines()[-1])
-    assert command == ["avmledger", "run", str(path), *roles]
 
 
 def test_a_single_property_is_read_like_the_sales_were(save):

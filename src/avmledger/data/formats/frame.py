@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from avmledger.data.cells import LARGEST_EXACT, Cells, Coded, Packed, as_cell
+from avmledger.data.cells import LARGEST_EXACT, Cells, Coded, as_cell
 from avmledger.data.formats.table import Table, unique_names
 from avmledger.data.limits import check_shape
 from avmledger.errors import InputError
@@ -28,19 +28,11 @@ def read_frame(frame: object) -> tuple[Table, str]:
     names = unique_names(
         " ".join(map(str, name)) if isinstance(name, tuple) else name for name, _ in columns
     )
-    series = {name: column for name, (_, column) in zip(names, columns, strict=True)}
+    series = dict(zip(names, (column for _, column in columns), strict=True))
     cells = {name: _as_cells(column) for name, column in series.items()}
-    contents: dict[str, Cells | Packed] = dict(cells)
-    table = Table(
-        title=_TITLE,
-        names=names,
-        contents=contents,
-        source_rows=np.arange(1, len(frame) + 1),
-        declared_categories=frozenset(
-            name for name, column in series.items() if isinstance(column.dtype, pd.CategoricalDtype)
-        ),
-    )
-    return table, _digest(cells)
+    declared = frozenset(name for name in names if series[name].dtype.name == "category")
+    rows = np.arange(1, len(frame) + 1)
+    return Table(_TITLE, names, cells, rows, declared_categories=declared), _digest(cells)
 
 
 def _as_cells(column: "pd.Series[Any]") -> Cells:
@@ -55,8 +47,8 @@ def _as_cells(column: "pd.Series[Any]") -> Cells:
             return numbers
     try:
         codes, distinct = pd.factorize(column)
-    except TypeError:  # Lists and dictionaries.
-        codes, distinct = pd.factorize(column.map(str, na_action="ignore"))
+    except (TypeError, NotImplementedError):  # Lists and dictionaries, Python's or Arrow's.
+        codes, distinct = pd.factorize(column.astype(object).map(str, na_action="ignore"))
     values = [as_cell(value) for value in distinct]
     if (codes < 0).any():
         return Coded([*values, ""], np.where(codes < 0, len(values), codes))
@@ -69,8 +61,7 @@ def _digest(columns: dict[str, Cells]) -> str:
         values, array = (cells.values, cells.codes) if isinstance(cells, Coded) else ((), cells)
         if array.dtype.kind == "f":
             array = np.where(np.isnan(array), np.nan, array)  # NaN has many bit patterns.
-        digest.update(
-            json.dumps([name, array.dtype.kind, len(array), values], default=str).encode()
-        )
+        described = [name, array.dtype.kind, len(array), values]
+        digest.update(json.dumps(described, default=str).encode())
         digest.update(array.astype("<f8" if array.dtype.kind == "f" else "<i8").tobytes())
     return digest.hexdigest()

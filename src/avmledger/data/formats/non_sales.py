@@ -8,7 +8,7 @@ from itertools import compress
 
 import numpy as np
 
-from avmledger.data.cells import BREAK, Cell, Cells, Coded, Packed, as_coded, cell_at, is_gap
+from avmledger.data.cells import BREAK, Cell, Coded, Packed, as_coded, cell_at, is_gap
 from avmledger.data.formats.layout import filled, is_figure
 from avmledger.data.formats.table import Table, folded
 from avmledger.data.parsing.numerals import parse_numeral
@@ -28,127 +28,90 @@ _NOT_LETTERS = b"0123456789.,-+/: \0"
 
 
 def set_aside_non_sales(table: Table) -> Table:
-    reasons = _Rows(table).non_sales()
+    rows = _Rows(table)
+    reasons = dict.fromkeys(rows.notes(), NOTE_ROW) | dict.fromkeys(rows.totals(), TOTAL_ROW)
+    reasons |= dict.fromkeys(rows.headings(), HEADING_ROW)
     if not reasons:
         return table
     by_source_row = {int(table.source_rows[row]): reason for row, reason in reasons.items()}
-    return replace(
-        table,
-        set_aside=table.set_aside | by_source_row,
-        body=np.delete(np.arange(len(table.source_rows)), list(reasons)),
-    )
+    body = np.delete(np.arange(rows.n_rows), list(reasons))
+    return replace(table, set_aside=table.set_aside | by_source_row, body=body)
 
 
 class _Rows:
     """Looks at single rows of a table that is held by columns."""
 
     def __init__(self, table: Table) -> None:
-        self.table = table
-        self.n_rows = len(table.source_rows)
-        self.cells = cache(table.cells)
-        self.ends = {name: self._ends(content) for name, content in table.contents.items()}
+        self.table, self.names = table, list(table.contents)
+        self.n_rows = n_rows = len(table.source_rows)
+        self.at = cache(lambda row: [cell_at(cells, row) for cells in table.contents.values()])
+        self.foot = range(max(1, n_rows - _FOOT_ROWS), n_rows)
 
-    def non_sales(self) -> dict[int, str]:
-        reasons = dict.fromkeys(self._notes(), NOTE_ROW)
-        reasons |= dict.fromkeys(self._totals(), TOTAL_ROW)
-        return reasons | dict.fromkeys(self._headings(), HEADING_ROW)
-
-    def _ends(self, content: Cells | Packed) -> dict[int, Cell]:
-        """The first and last few cells, which can be had without unpacking the column."""
-        n = min(_FOOT_ROWS, self.n_rows)
-        rows = [*range(n), *range(self.n_rows - n, self.n_rows)]
-        if not isinstance(content, Packed):
-            return {row: cell_at(content, row) for row in rows}
-        cells = content.text.split(BREAK, n)[:n] + content.text.rsplit(BREAK, n)[-n:]
-        return dict(zip(rows, cells, strict=True))
-
-    def _row(self, row: int) -> list[Cell]:
-        return [
-            ends[row] if row in ends else cell_at(self.cells(name), row)
-            for name, ends in self.ends.items()
-        ]
-
-    def _headings(self) -> Iterator[int]:
+    def headings(self) -> Iterator[int]:
         """A row of units or translations under the header, and the header again further down."""
-        is_quantity = list(map(_is_quantity, self._row(2))) if self.n_rows > 2 else []
-        for row in (0, 1) if sum(is_quantity) > 1 else ():
-            cells = self._row(row)
-            n_words = sum(not is_gap(cell) for cell in compress(cells, is_quantity))
-            if n_words < 2 or any(map(_is_quantity, cells)):
+        has_figure = list(map(is_figure, self.at(2))) if self.n_rows > 2 else []
+        for row in (0, 1) if sum(has_figure) > 1 else ():
+            n_words = sum(not is_gap(cell) for cell in compress(self.at(row), has_figure))
+            if n_words < 2 or any(map(is_figure, self.at(row))):
                 break
             yield row
-        names = [folded(name) for name in self.ends]
-        for name, key in list(zip(self.ends, names, strict=True))[:2]:
-            for row in self._rows_matching(name, (key,), re.compile(re.escape(key))):
-                same = [a == folded(b) for a, b in zip(names, self._row(row), strict=True)]
-                if 2 * sum(same) > len(same):
+        keys = [folded(name) for name in self.names]
+        for name, key in zip(self.names[:2], keys, strict=False):
+            for row in self._matching(name, (key,), re.compile(re.escape(key))):
+                if 2 * sum(map(str.__eq__, keys, map(folded, self.at(row)))) > len(keys):
                     yield row
 
-    def _notes(self) -> Iterator[int]:
-        for row in range(self.n_rows - 1, max(0, self.n_rows - _FOOT_ROWS), -1):
-            cells = filled(self._row(row))
-            is_sentence = len(cells) == 1 and len(str(cells[0]).split()) > 1
-            if len(self.table.names) != len(self.ends) or len(self.ends) < 3 or not is_sentence:
-                return
-            if _is_quantity(cells[0]):
+    def notes(self) -> Iterator[int]:
+        for row in reversed(self.foot) if len(self.table.names) == len(self.names) > 2 else ():
+            cells = filled(self.at(row))
+            if len(cells) != 1 or len(str(cells[0]).split()) < 2 or is_figure(cells[0]):
                 return
             yield row
 
-    def _totals(self) -> Iterator[int]:
-        foot = range(max(1, self.n_rows - _FOOT_ROWS), self.n_rows)
-        for name, ends in self.ends.items():
-            labelled = {*self._rows_matching(name, _HINTS, _TOTAL_LABEL)}
+    def totals(self) -> Iterator[int]:
+        for i, name in enumerate(self.names):
+            labelled = {*self._matching(name, _HINTS, _TOTAL_LABEL)}
             # "Average" is also a grade and "Total" a renovation, but then of more than one row.
             lone = {
                 row
-                for row in foot
-                if (row in labelled or _STATISTIC_LABEL.fullmatch(folded(ends[row])))
-                and self._is_lone(name, ends[row])
+                for row in self.foot
+                if (row in labelled or _STATISTIC_LABEL.fullmatch(folded(self.at(row)[i])))
+                and self._is_lone(name, self.at(row)[i])
             }
             for row in labelled | lone:
                 if self._is_label_and_sums(row, may_be_full=row in lone & labelled):
                     yield row
 
     def _is_lone(self, name: str, cell: Cell) -> bool:
-        cells = as_coded(self.cells(name))
+        cells = as_coded(self.table.cells(name))
         return bool(cells.counts()[[value == cell for value in cells.values]].sum() == 1)
 
     def _is_label_and_sums(self, row: int, *, may_be_full: bool) -> bool:
         """Tells a total from a sale to Total Homes Ltd, which has a date or fills its columns."""
-        cells = self._row(row)
-        texts = [cell for cell in filled(cells) if not _is_number(cell)]
+        texts = [cell for cell in self.at(row) if not _is_void(cell) and not _is_number(cell)]
         if len(texts) > 2 or any(map(is_figure, texts)):
             return False
         if may_be_full and len(texts) == 1 and re.fullmatch(f"(?:{_TOTALS}):?", folded(texts[0])):
             return True
+        ends = [self.at(end) for end in {*range(min(_FOOT_ROWS, self.n_rows)), *self.foot}]
         return any(
-            _is_void(cell) and 2 * sum(map(_is_void, ends.values())) <= len(ends)
-            for cell, ends in zip(cells, self.ends.values(), strict=True)
+            _is_void(cell) and 2 * sum(_is_void(end[i]) for end in ends) <= len(ends)
+            for i, cell in enumerate(self.at(row))
         )
 
-    def _rows_matching(
-        self, name: str, hints: tuple[str, ...], pattern: re.Pattern[str]
-    ) -> list[int]:
+    def _matching(self, name: str, hints: tuple[str, ...], pattern: re.Pattern[str]) -> list[int]:
         """Rows whose cell holds a hint and fits the pattern. Most columns hold no hint at all."""
         content = self.table.contents[name]
-        if isinstance(content, Packed):
-            text = content.text
-        elif isinstance(content, Coded):
-            text = BREAK.join(value for value in content.values if isinstance(value, str))
-        else:
+        if not isinstance(content, Packed | Coded):
             return []
-        if not text.encode(errors="ignore").translate(None, _NOT_LETTERS):
+        texts = content.pieces if isinstance(content, Packed) else map(str, content.values)
+        text = BREAK.join(texts)
+        has_letters = text.encode(errors="ignore").translate(None, _NOT_LETTERS)
+        if not has_letters or not any(map(text.casefold().__contains__, hints)):
             return []
-        text = text.casefold()
-        cells = self.cells(name) if any(hint in text for hint in hints) else None
-        if not isinstance(cells, Coded):
-            return []
-        is_match = [
-            any(hint in value for hint in hints) and bool(pattern.fullmatch(value.strip()))
-            for value in (str(cell).casefold() for cell in cells.values)
-        ]
-        rows: list[int] = np.flatnonzero(np.array(is_match)[cells.codes]).tolist()
-        return rows
+        cells = as_coded(self.table.cells(name))
+        is_match = [bool(pattern.fullmatch(str(cell).casefold().strip())) for cell in cells.values]
+        return np.flatnonzero(np.array(is_match)[cells.codes]).tolist()
 
 
 def _is_void(cell: Cell) -> bool:
@@ -156,10 +119,4 @@ def _is_void(cell: Cell) -> bool:
 
 
 def _is_number(cell: Cell) -> bool:
-    if isinstance(cell, str):
-        return parse_numeral(cell) is not None or _is_void(cell)
-    return isinstance(cell, int | float)
-
-
-def _is_quantity(cell: Cell) -> bool:
-    return is_figure(cell) or parse_numeral(str(cell)) is not None
+    return bool(parse_numeral(cell)) if isinstance(cell, str) else isinstance(cell, int | float)

@@ -1,28 +1,27 @@
 """Parquet files, of which only the columns that an audit can use are read."""
 
+import base64
 import glob
+import json
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
 
-from avmledger.data.cells import Cells, Packed
+from avmledger.data.cells import Cells
 from avmledger.data.engine import as_cells, as_fetchable, connect, first_line, quoted
-from avmledger.data.formats.table import (
-    Table,
-    folded,
-    is_mentioned,
-    named_columns,
-    spellings,
-    unique_names,
-)
+from avmledger.data.formats.table import Table, may_be_used, unique_names
 from avmledger.data.limits import check_shape
 from avmledger.data.options import ReadOptions
 from avmledger.errors import InputError
 
 _SOURCE = "read_parquet(?, hive_partitioning = false)"
+_ARROW_ZONE = re.compile(rb"(?<=\0{3})(UTC|[A-Z][a-zA-Z]+/[\w/+-]+|[+-]\d\d:\d\d)\0")
+_PERIODS = {"D": "1 day", "M": "1 month", "Q-DEC": "3 months", "Y-DEC": "1 year", "A-DEC": "1 year"}
 
 
 def read_parquet(path: Path, title: str, options: ReadOptions) -> Table:
@@ -33,11 +32,17 @@ def read_parquet(path: Path, title: str, options: ReadOptions) -> Table:
             schema = connection.execute(f"describe from {_SOURCE}", pattern).fetchall()
             [(n_rows,)] = connection.execute(f"select count(*) from {_SOURCE}", pattern).fetchall()
             check_shape(title, n_rows, len(schema))
+            query = connection.execute("select key, value from parquet_kv_metadata(?)", pattern)
+            metadata = dict(query.fetchall())
+            pandas_columns = json.loads(metadata.get(b"pandas", "{}")).get("columns", ())
+            described = {column.get("field_name"): column for column in pandas_columns}
+            zones = set(_ARROW_ZONE.findall(base64.b64decode(metadata.get(b"ARROW:schema", b""))))
+            only_zone = zones.pop().decode() if len(zones) == 1 else None
             names = unique_names(column[0] for column in schema)
             wanted = {
-                name: as_fetchable(quoted(column[0]), column[1])
-                for name, column in zip(names, schema, strict=True)
-                if _may_be_used(name, options)
+                name: _as_meant(field, sql_type, described.get(field, {}), only_zone)
+                for name, (field, sql_type, *_) in zip(names, schema, strict=True)
+                if may_be_used(name, options)
             }
 
             def fetch(expression: str) -> Cells:
@@ -47,17 +52,25 @@ def read_parquet(path: Path, title: str, options: ReadOptions) -> Table:
 
             # A query to a column, side by side, takes half the time of one query for all.
             with ThreadPoolExecutor(os.cpu_count()) as pool:
-                cells = pool.map(fetch, wanted.values())
-                contents: dict[str, Cells | Packed] = dict(zip(wanted, cells, strict=True))
-    except duckdb.Error as error:
+                contents = dict(zip(wanted, pool.map(fetch, wanted.values()), strict=True))
+    except InputError:
+        raise
+    except (duckdb.Error, ValueError, AttributeError, TypeError) as error:
         raise InputError(f"{title} cannot be read as Parquet ({first_line(error)}).") from None
-    return Table(title=title, names=names, contents=contents, source_rows=np.arange(1, n_rows + 1))
+    return Table(title, names, contents, np.arange(1, n_rows + 1))
 
 
-def _may_be_used(name: str, options: ReadOptions) -> bool:
-    takes_any = options.fits_model and not options.feature
-    return (
-        (takes_any and folded(name) not in map(folded, options.ignore))
-        or not spellings(name).isdisjoint(named_columns(options))
-        or any(is_mentioned(name, sql) for sql in (*options.derive, *options.where))
-    )
+def _as_meant(field: str, sql_type: str, described: dict[str, Any], only_zone: str | None) -> str:
+    """Parquet holds moments in UTC and periods as counts. Its writers note the rest apart."""
+    column = quoted(field)
+    if period := re.fullmatch(r"period\[([\w-]+)\]", described.get("numpy_type", "")):
+        if period[1] not in _PERIODS:
+            return f"'{period[0]} ' || {column}"  # No date, and a refusal shows why.
+        column = f"(date '1970-01-01' + {column} * interval '{_PERIODS[period[1]]}')"
+        sql_type = "DATE"
+    elif sql_type == "TIMESTAMP WITH TIME ZONE":
+        zone = (described.get("metadata") or {}).get("timezone") or only_zone or "UTC"
+        zone = zone.replace("'", "''")
+        shift = f"+ interval '{zone.lstrip('+')}'" if zone[0] in "+-" else f"at time zone '{zone}'"
+        column = f"({column} {shift})"
+    return as_fetchable(column, sql_type)

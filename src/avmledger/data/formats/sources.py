@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from avmledger.data.formats import files
 from avmledger.data.formats.non_sales import set_aside_non_sales
@@ -13,8 +13,7 @@ from avmledger.data.references import REFERENCES, Reference, obtain, recognise
 from avmledger.errors import InputError
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     name: str
     sha256: str
     table: Table
@@ -32,9 +31,10 @@ def open_source(source: object, options: ReadOptions) -> Source:
         return Source("frame", sha256, _data_rows(table))
 
     path = Path(os.path.expanduser(os.fsdecode(source)))  # noqa: PTH111 - Never raises.
-    if files.is_parquet(path):
-        table, sha256 = files.read_parquet_file(path, options)
-        return Source(files.stem(path), sha256, _data_rows(table))
+    name = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+    name = name.encode(errors="replace").decode()
+    if found := files.read_if_parquet(path, options):
+        return Source(name, found[1], _data_rows(found[0]))
     data = files.read_bytes(path)
     sha256 = hashlib.sha256(data).hexdigest()
     copied, data = recognise(data, sha256, path)
@@ -47,7 +47,7 @@ def open_source(source: object, options: ReadOptions) -> Source:
                 reference.check(data, path)
             except InputError as error:
                 raise InputError(f"{error} To audit it as it is, give --target.") from None
-    return Source(files.stem(path), sha256, _data_rows(files.read_table(data, path.name, options)))
+    return Source(name, sha256, _data_rows(files.read_table(data, path.name, options)))
 
 
 def _from_reference(reference: Reference, data: bytes) -> Source:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from avmledger.arrays import Ints
@@ -15,14 +15,16 @@ _RESERVED = frozenset({"sale_no", "rowid"})  # The ledger's key, and DuckDB's.
 _STRING_LITERAL = re.compile(r"""("[^"]*")|'[^']*'""")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Table:
     title: str  # How a message names the source.
     names: tuple[str, ...]
-    contents: dict[str, Cells | Packed]  # A container may leave out columns that nothing uses.
+    contents: Mapping[str, Cells | Packed]  # A container may leave out unused columns.
     source_rows: Ints
     row_word: str = "row"
     is_comma_separated: bool = False
+    counts_from_1904: bool = False  # As some workbooks count their serial days.
+    remarks: dict[str, int] = field(default_factory=dict)
     declared_categories: frozenset[str] = frozenset()
     # Rows that hold no sale, such as totals, by source row, and the positions of all the others.
     set_aside: dict[int, str] = field(default_factory=dict)
@@ -76,8 +78,17 @@ def spellings(name: str) -> set[str]:
 def named_columns(options: ReadOptions) -> set[str]:
     """Every column that the options give a role, folded."""
     roles = [options.target, options.date, options.on, *options.id, *options.sale_key]
-    roles += [*options.feature, *options.category, *options.keep]
+    roles += [*options.asked_for, *options.category, *options.keep]
     return {folded(name) for name in [*roles, *options.numbers, *options.dates] if name}
+
+
+def may_be_used(name: str, options: ReadOptions) -> bool:
+    takes_any = options.fits_model and not options.feature
+    return (
+        (takes_any and folded(name) not in map(folded, options.ignore))
+        or not spellings(name).isdisjoint(named_columns(options))
+        or any(is_mentioned(name, sql) for sql in (*options.derive, *options.where))
+    )
 
 
 def is_mentioned(name: str, sql: str) -> bool:

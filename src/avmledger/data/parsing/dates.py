@@ -1,53 +1,32 @@
 """A column of dates, with the order of day and month decided from the whole column."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from typing import NamedTuple
 
 import numpy as np
 
 from avmledger.arrays import Dates, Floats
-from avmledger.data.cells import (
-    Cell,
-    Cells,
-    Coded,
-    Parsed,
-    UnclearCell,
-    as_coded,
-    factorize,
-    is_gap,
-    sample,
-    shown,
-)
+from avmledger.data.cells import Cell, Cells, Coded, Parsed, UnclearCell, as_coded, is_gap, sample
 from avmledger.data.parsing.labels import spell
 from avmledger.data.parsing.numerals import parse_numeral
 
-DECIMAL_YEARS = "decimal years"
-WHOLE_YEARS = "years"
+DECIMAL_YEARS, WHOLE_YEARS = "decimal years", "years"
 _EARLIEST_YEAR, _LATEST_YEAR = 1600, 2200
 _SERIAL_DAYS = (10_000, 80_000)  # 1927 to 2119. Smaller numbers are likelier to be something else.
-_SERIAL_EPOCH = np.datetime64("1899-12-30")
+_SERIAL_1970 = 25_569
 _MOST_UNCLEAR_PER_WITNESS = 20
 
-_MONTH_NAMES = (
-    "january januar janvier enero gennaio janeiro januari",
-    "february februar février febrero febbraio fevereiro februari",
-    "march märz mars marzo março maart mrz",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro",
-)
+_MONTH_NAMES = """january januar janvier enero gennaio janeiro januari,
+    february februar février febrero febbraio fevereiro februari,
+    march märz mars marzo março maart mrz, april avril abril aprile, may mai mayo maggio maio mei,
+    june juni juin junio giugno junho, july juli juillet julio luglio julho,
+    august août agosto augustus, september septembre septiembre settembre setembro,
+    october oktober octobre octubre ottobre outubro, november novembre noviembre novembro,
+    december dezember décembre diciembre dicembre dezembro"""
 _MONTHS = {
     name[:length]: number
-    for number, names in enumerate(_MONTH_NAMES, start=1)
+    for number, names in enumerate(_MONTH_NAMES.split(","), start=1)
     for name in names.split()
     for length in (3, 4, len(name))
     if name[:length] != "jui"  # Both juin and juillet.
@@ -64,22 +43,16 @@ _SEPARATORS = re.compile(r"[-/., 年月日년월일]+|(?<=\d)(?=[a-z])|(?<=[a-z]
 _NUMBER = re.compile(r"\d{4,5}([.,]\d+)?")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
-
-class _Written(NamedTuple):
-    """What a cell can mean: one date, or one for each order of its fields that is a date."""
-
-    certain: date | None = None
-    by_order: dict[str, date] | None = None
+# What a cell can mean: one date, none, or one for each order of its fields that is a date.
+Written = date | dict[str, date] | None
 
 
-def read_dates(cells: Cells, date_format: str | None = None) -> Parsed:
+def read_dates(cells: Cells, date_format: str | None = None, from_1904: bool = False) -> Parsed:
     if not isinstance(cells, Coded) and cells.dtype.kind == "M":
         return Parsed(cells, np.zeros(len(cells), dtype=bool))
-    coded = as_coded(cells)
-    distinct, positions = factorize(coded.values)
-    coded = Coded(distinct, positions[coded.codes])
-    is_filled = np.array([not is_gap(cell) for cell in distinct])
-    days, form = _from_numbers(coded, date_format) or _from_text(coded, date_format)
+    coded = as_coded(cells).distinct()
+    is_filled = np.array([not is_gap(cell) for cell in coded.values])
+    days, form = _from_numbers(coded, date_format, from_1904) or _from_text(coded, date_format)
     return Parsed(days[coded.codes], (np.isnat(days) & is_filled)[coded.codes], form)
 
 
@@ -87,10 +60,10 @@ def may_be_dates(cells: Coded) -> bool:
     """A quick look, to spare a column of text the full reading. Bare numbers do not count."""
     filled = [cell for cell in sample(cells.values, 40) if not is_gap(cell)]
     written = [cell for cell in filled if parse_numeral(str(cell)) is None]
-    return 2 * sum(any(_parse(cell, None)) for cell in written) > len(filled)
+    return 2 * sum(bool(_parse(cell, None)) for cell in written) > len(filled)
 
 
-def _from_numbers(cells: Coded, date_format: str | None) -> tuple[Dates, str] | None:
+def _from_numbers(cells: Coded, form: str | None, from_1904: bool) -> tuple[Dates, str] | None:
     """Years, decimal years or spreadsheet serial days, if that is what most cells hold."""
     texts = [spell(cell) for cell in cells.values]
     numbers = np.array(
@@ -100,11 +73,16 @@ def _from_numbers(cells: Coded, date_format: str | None) -> tuple[Dates, str] | 
     half = sum(n for text, n in zip(texts, counts.tolist(), strict=True) if not is_gap(text)) / 2
     is_year = (numbers >= _EARLIEST_YEAR) & (numbers < _LATEST_YEAR)
     is_serial = (numbers >= _SERIAL_DAYS[0]) & (numbers < _SERIAL_DAYS[1])
-    if date_format and any(_with_format(text, date_format) for text in sample(texts)):
+    if form and any(_with_format(text, form) for text in sample(texts)):
         return None
     days = np.full(len(texts), "NaT", dtype="datetime64[D]")
     if counts[is_serial].sum() > half:
-        days[is_serial] = _SERIAL_EPOCH + numbers[is_serial].astype(np.int64)
+        if numbers[is_serial].max() < _SERIAL_1970:  # Likelier to count from 1960 or 1970.
+            problem = "counts days, but from when? Make the date with --derive, as in "
+            example = "\"day=date '1970-01-01' + COLUMN::integer\"."
+            raise UnclearCell(cells, int(np.argmax(is_serial)), problem + example)
+        epoch = np.datetime64("1904-01-01" if from_1904 else "1899-12-30")
+        days[is_serial] = epoch + numbers[is_serial].astype(np.int64)
         return days, "spreadsheet serial days"
     if counts[is_year].sum() <= half:
         return None
@@ -137,24 +115,20 @@ def _from_text(cells: Coded, date_format: str | None) -> tuple[Dates, str]:
         _TIME.sub("", cell.strip().lower()) if isinstance(cell, str) and not date_format else cell
         for cell in cells.values
     ]
-    distinct, positions = factorize(bare)
-    written = [_parse(cell, date_format) for cell in distinct]
-    if date_format:
-        for position, cell in enumerate(written):
-            if cell.by_order:  # A date in another order casts doubt on those that seem to fit.
-                problem = f"does not fit --date-format {shown(date_format)}."
-                raise UnclearCell(Coded(distinct, positions[cells.codes]), position, problem)
-        days, form = [cell.certain for cell in written], date_format
-    else:
-        order = _settle_order(Coded(distinct, positions[cells.codes]), written)
-        days = [cell.certain or (cell.by_order or {}).get(order) for cell in written]
-        form = _ORDERS.get(order, "")
-    return np.array(days, dtype="datetime64[D]")[positions], form
+    coded = Coded(bare, np.arange(len(bare))).distinct()
+    written = [_parse(cell, date_format) for cell in coded.values]
+    open_cells = {i: cell for i, cell in enumerate(written) if isinstance(cell, dict) and cell}
+    in_rows = Coded(coded.values, coded.codes[cells.codes])
+    if date_format and open_cells:  # A date in another order casts doubt on those that seem to fit.
+        problem = f"does not fit --date-format {date_format!r}."
+        raise UnclearCell(in_rows, next(iter(open_cells)), problem)
+    order = _settle_order(in_rows, open_cells)
+    days = [cell.get(order) if isinstance(cell, dict) else cell for cell in written]
+    return np.array(days, dtype="datetime64[D]")[coded.codes], date_format or _ORDERS.get(order, "")
 
 
-def _settle_order(cells: Coded, written: Sequence[_Written]) -> str:
+def _settle_order(cells: Coded, open_cells: dict[int, dict[str, date]]) -> str:
     """The one order that fits every cell, or none if no cell depends on it."""
-    open_cells = {i: cell.by_order for i, cell in enumerate(written) if cell.by_order}
     if not open_cells:
         return ""
     fitting = set(_ORDERS)
@@ -196,7 +170,7 @@ def _format_advice(cells: Coded, position: int, readings: dict[str, date]) -> st
     month = "%b" if re.search("[a-z]", text) else "%m"
     codes = {"d": "%d", "m": month, "y": year}
     orders = readings if len(readings) > 1 else ("dmy", "mdy")
-    formats = (shown(separator.join(codes[field] for field in order)) for order in orders)
+    formats = (repr(separator.join(codes[field] for field in order)) for order in orders)
     return f"say which with --date-format {' or '.join(formats)}."
 
 
@@ -210,43 +184,41 @@ def _with_format(text: str, date_format: str) -> date | None:
     return None
 
 
-def _parse(cell: Cell, date_format: str | None) -> _Written:
+def _parse(cell: Cell, date_format: str | None) -> Written:
     if isinstance(cell, date):
-        return _Written(cell)
+        return cell
     # As a number, October's 2022.10 has lost its zero.
     text = f"{cell:.2f}" if isinstance(cell, float) and date_format == "%Y.%m" else spell(cell)
     if date_format and (day := _with_format(text, date_format)):
-        return _Written(day)
+        return day
     if len(text) > 60:
-        return _Written()
+        return None
     fields = [f for f in _SEPARATORS.split(_FILLER.sub(" ", _TIME.sub("", text.lower()))) if f]
     if len(fields) == 1 and fields[0].isdecimal() and len(digits := fields[0]) in (6, 8, 14):
-        return _Written(_day(digits[:4], digits[4:6], digits[6:8] or "1"))
+        return _day(digits[:4], digits[4:6], digits[6:8] or "1")
     if len(fields) == 2:
-        return _Written(_month(*fields) or _month(*reversed(fields)))
-    return _from_fields(fields) if len(fields) == 3 else _Written()
+        return _month(*fields) or _month(*reversed(fields))
+    return _from_fields(fields) if len(fields) == 3 else None
 
 
-def _from_fields(fields: list[str]) -> _Written:
+def _from_fields(fields: list[str]) -> Written:
     first, second, third = fields
     if len(first) == 4 and first.isdecimal():
-        return _Written(_day(first, second, third))
+        return _day(first, second, third)
     if first in _MONTHS:
-        return _Written(_day(third, first, second))
+        return _day(third, first, second)
     if second in _MONTHS:  # 05-Jan-22 is how Excel and Oracle write the 5th.
-        return _Written(_day(third, second, first))
+        return _day(third, second, first)
     readings = {
         "dmy": _day(third, second, first),
         "mdy": _day(third, first, second),
         "ymd": _day(first, second, third),
     }
-    return _Written(by_order={order: day for order, day in readings.items() if day})
+    return {order: day for order, day in readings.items() if day}
 
 
 def _month(year: str, month: str) -> date | None:
-    if len(year) != 4:
-        return None
-    return _day(year, _QUARTERS.get(month, month), "1")
+    return _day(year, _QUARTERS.get(month, month), "1") if len(year) == 4 else None
 
 
 def _day(year: str, month: str, day: str) -> date | None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from avmledger.arrays import Ints, Texts
 from avmledger.data.cells import (
     BREAK,
     LARGEST_EXACT,
+    SHEET_ERROR,
     Cell,
     Cells,
     Coded,
@@ -42,12 +44,13 @@ def spell(cell: Cell) -> str:
 
 
 def read_labels(cells: Cells) -> tuple[tuple[str, ...], Ints]:
-    """Sorted labels, and each cell's position among them, or -1 if it is empty."""
+    """Sorted labels, and each cell's position among them, or -1 if empty or an error."""
     coded = as_coded(cells)
     spelled = [spell(value) for value in coded.values]
-    labels = sorted(set(spelled) - {""})
-    positions = {label: position for position, label in enumerate(labels)} | {"": -1}
-    return tuple(labels), np.array([positions[label] for label in spelled], np.int32)[coded.codes]
+    labels = sorted(label for label in set(spelled) if label and not SHEET_ERROR.fullmatch(label))
+    positions = {label: position for position, label in enumerate(labels)}
+    codes = np.array([positions.get(label, -1) for label in spelled], np.int32)
+    return tuple(labels), codes[coded.codes]
 
 
 def join_ids(parts: Sequence[tuple[Texts, Ints]]) -> tuple[Texts, Ints]:
@@ -67,21 +70,14 @@ def read_id_part(cells: Cells) -> tuple[Texts, Ints]:
     if not isinstance(cells, Coded) and cells.dtype.kind == "i" and cells.min() >= 0:
         return np.fromiter(map(repr, cells.tolist()), object, len(cells)), cells
     coded = as_coded(cells)
-    if _are_plain(coded.values):
-        spelled: Sequence[Cell | None] = coded.values
-    else:
-        spelled = [_spell_id(coded, position) for position in range(len(coded.values))]
+    spelled: Sequence[Any] = coded.values
+    # Most ids need no spelling, which one pass over the lot can tell.
+    if set(map(type, spelled)) != {str} or not _PLAIN_IDS.fullmatch(BREAK.join(spelled)):
+        spelled = [_spell_id(coded, position) for position in range(len(spelled))]
     if len(set(spelled) - {None}) == len(spelled):
         return np.array(spelled, dtype=object)[coded.codes], coded.codes
     _, numbers = factorize([None, *spelled])
     return np.array(spelled, dtype=object)[coded.codes], (numbers[1:] - 1)[coded.codes]
-
-
-def _are_plain(values: Sequence[Cell]) -> bool:
-    """Whether all are ids that need no spelling, which one pass over the lot can tell."""
-    if set(map(type, values)) != {str}:
-        return False
-    return _PLAIN_IDS.fullmatch(BREAK.join(values)) is not None  # type: ignore[arg-type]
 
 
 def _spell_id(cells: Coded, position: int) -> str | None:
@@ -90,4 +86,4 @@ def _spell_id(cells: Coded, position: int) -> str | None:
     if _ROUNDED_ID.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= LARGEST_EXACT):
         problem = "is an id that has been rounded like a number; export the ids again as text."
         raise UnclearCell(cells, position, problem)
-    return None if is_gap(text) else text
+    return None if is_gap(text) or SHEET_ERROR.fullmatch(text) else text

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
@@ -9,11 +10,10 @@ from itertools import islice
 import numpy as np
 
 from avmledger.arrays import Floats
-from avmledger.data.cells import Cell, Cells, Coded, Parsed, UnclearCell, as_coded, is_gap, sample
+from avmledger.data.cells import BREAK, Cell, Cells, Coded, Parsed, UnclearCell, as_coded, is_gap
 from avmledger.data.parsing.numerals import Numeral, parse_numeral
 
-_PLAIN_CHARACTERS = b"0123456789.-+eENA"
-_USUAL_GAPS: dict[Cell, Cell] = {"": "nan", "NA": "nan"}
+_PLAIN_CHARACTERS = b"0123456789.-+eENA\0"
 _MEASURES = frozenset({"m²", "sq ft"})  # Units that cannot be a multiplier in another language.
 _MARK_NAMES = {".": "decimal point", ",": "decimal comma"}
 _MOST_DECIMALS_PER_WITNESS = 30
@@ -33,7 +33,7 @@ def read_numbers(cells: Cells, hints: MarkHints, *, is_amount: bool = False) -> 
     if not isinstance(cells, Coded) and cells.dtype.kind != "M":
         return _finite(cells.astype(np.float64, copy=False))
     coded = as_coded(cells)
-    plain = _read_plain(coded.values)
+    plain = read_plain(BREAK.join(map(str, coded.values)), coded.values)
     parsed = _read_written(coded, hints, is_amount) if plain is None else _finite(plain)
     return replace(parsed, values=parsed.values[coded.codes], is_stray=parsed.is_stray[coded.codes])
 
@@ -43,45 +43,32 @@ def marks_proved(cells: Iterable[Cell]) -> set[str]:
     return {numeral.mark for numeral in numerals if numeral and numeral.mark}
 
 
-def may_be_numbers(cells: Coded) -> bool:
-    """A quick look, to spare a column of text the full reading."""
-    filled = (cell for cell in sample(cells.values) if not is_gap(cell))
-    return any(
-        parse_numeral(cell) if isinstance(cell, str) else not isinstance(cell, date)
-        for cell in filled
-    )
-
-
 def _finite(values: Floats) -> Parsed:
     is_infinite = np.isinf(values)
-    return Parsed(
-        np.where(is_infinite, np.nan, values) if is_infinite.any() else values, is_infinite
-    )
+    finite = np.where(is_infinite, np.nan, values) if is_infinite.any() else values
+    return Parsed(finite, is_infinite)
 
 
-def _read_plain(values: Sequence[Cell]) -> Floats | None:
-    """The values if all are numbers as programs print them, which need no grammar."""
-    texts = [cell for cell in values if isinstance(cell, str)]
-    joined = "".join(texts)
-    if not joined.isascii() or joined.encode().translate(None, _PLAIN_CHARACTERS):
+def read_plain(text: str, witnesses: Iterable[Cell]) -> Floats | None:
+    """Cells joined by BREAK, if all are numbers as programs print them, which need no grammar."""
+    if not text.isascii() or text.encode().translate(None, _PLAIN_CHARACTERS):
         return None
-    if "." in joined and not _proves_point(texts):
+    if "." in text and not _proves_point(witnesses):
         return None
-    has_gaps = "N" in joined or not all(texts)
-    cells = map(_USUAL_GAPS.get, values, values) if has_gaps else values
-    try:
-        return np.fromiter(map(float, cells), np.float64, len(values))  # type: ignore[arg-type]
-    except (ValueError, TypeError, OverflowError):
-        return None
+    with suppress(ValueError):
+        return np.loadtxt([text or "nan"], delimiter=BREAK, ndmin=1)
+    line = f",{text},".replace(BREAK, ",").replace("NA", "nan").replace(",,", ",nan,")
+    with suppress(ValueError):  # With gaps.
+        return np.loadtxt([line.replace(",,", ",nan,")[1:-1]], delimiter=",", ndmin=1)
+    return None
 
 
-def _proves_point(texts: list[str]) -> bool:
+def _proves_point(cells: Iterable[Cell]) -> bool:
     """Most columns prove it within a few cells. One that does not gets the full reading."""
-    pointed = (parse_numeral(text) for text in texts if "." in text)
+    pointed = (parse_numeral(cell) for cell in cells if isinstance(cell, str) and "." in cell)
     first = list(islice(pointed, 20))
-    if 2 * sum(numeral is not None and numeral.mark == "." for numeral in first) > len(first):
-        return True
-    return _proved_mark([*first, *islice(pointed, 500)]) == "."
+    is_plain = 2 * sum(bool(numeral and numeral.mark == ".") for numeral in first) > len(first)
+    return is_plain or not first or _proved_mark([*first, *islice(pointed, 500)]) == "."
 
 
 def _read_written(cells: Coded, hints: MarkHints, is_amount: bool) -> Parsed:
@@ -120,25 +107,29 @@ def _in_one_unit(
     unit = max(units, key=lambda name: (units[name], not name), default="")
     currency = max(currencies, key=currencies.__getitem__, default="")
     has_percentages = any(numeral and numeral.power < 0 for numeral in numerals)
-    allowed_units = {unit, ""} if unit in _MEASURES else {unit}
+    forms = {unit} | {name for name in units if _are_one_word(name, unit)}
+    allowed_units = forms | {""} if unit in _MEASURES else forms
 
-    kept: list[Numeral | None] = []
-    for position, numeral in enumerate(numerals):
-        if numeral is None:
-            kept.append(None)
-            continue
+    kept = list(numerals)
+    for position, numeral in ((i, n) for i, n in enumerate(numerals) if n):
         in_currency = numeral.currency in (currency, "")
         if is_amount and not in_currency:
             problem = f"is in another currency than the rest ({currency}); convert them to one."
             raise UnclearCell(cells, position, problem)
-        if is_amount and unit and numeral.unit != unit:
+        if is_amount and unit and numeral.unit not in forms:
             problem = f"is not in the same unit as the rest ({unit}); convert them to one."
             raise UnclearCell(cells, position, problem)
         # Beside 12%, a bare 0.12 is the same thing, but a bare 12 could be either.
         lacks_percent = has_percentages and not numeral.power and abs(numeral.value(".") or 0) >= 1
         fits = in_currency and numeral.unit in allowed_units and not lacks_percent
-        kept.append(numeral if fits else None)
+        kept[position] = numeral if fits else None
     return kept, " ".join(filter(None, [currency, unit]))
+
+
+def _are_one_word(one: str, other: str) -> bool:
+    """Room and rooms, or pokój and pokoje."""
+    stem = max(3, len(one) - 3, len(other) - 3)
+    return (one + other).isalpha() and one[:stem] == other[:stem]
 
 
 def _proved_mark(numerals: Sequence[Numeral | None]) -> str | None:
@@ -173,12 +164,8 @@ def _settle_mark(
     if settled := proved or hints.stated or _implied_mark(list(unclear.values()), hints, is_amount):
         return settled
     position, example = next(iter(unclear.items()))
-    raise UnclearCell(
-        cells,
-        position,
-        f"could be {example.with_point:.12g} or {example.with_comma:.12g}; "
-        "give the decimal mark with --decimal . or --decimal ,",
-    )
+    problem = f"could be {example.with_point:.12g} or {example.with_comma:.12g}; give the decimal "
+    raise UnclearCell(cells, position, problem + "mark with --decimal . or --decimal ,")
 
 
 def _implied_mark(unclear: list[Numeral], hints: MarkHints, is_amount: bool) -> str | None:

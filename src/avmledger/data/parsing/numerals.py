@@ -4,10 +4,17 @@ import re
 from typing import NamedTuple
 
 _CURRENCY_SIGNS = "$€£¥₹₩₪₺₽฿₫₱₦₴"
+# ISO 4217's codes, with those withdrawn that old registers hold, and then other usual words.
 _CURRENCY_WORDS = frozenset(
-    {"usd", "eur", "euro", "euros", "gbp", "chf", "cad", "aud", "nzd", "jpy", "cny", "rmb", "twd"}
-    | {"ntd", "hkd", "sgd", "inr", "krw", "sek", "nok", "dkk", "pln", "czk", "huf", "brl", "mxn"}
-    | {"zar", "aed", "rub", "kr", "zł", "kč", "fr", "rs", "rm", "rp", "руб", "元", "円", "원"}
+    """aed afn all amd ang aoa ars aud awg azn bam bbd bdt bgn bhd bif bmd bnd bob bov brl bsd btn
+    bwp byn bzd cad cdf che chf chw clf clp cny cop cou crc cuc cup cve czk djf dkk dop dzd egp ern
+    etb eur fjd fkp gbp gel ghs gip gmd gnf gtq gyd hkd hnl htg huf idr ils inr iqd irr isk jmd jod
+    jpy kes kgs khr kmf kpw krw kwd kyd kzt lak lbp lkr lrd lsl lyd mad mdl mga mkd mmk mnt mop mru
+    mur mvr mwk mxn mxv myr mzn nad ngn nio nok npr nzd omr pab pen pgk php pkr pln pyg qar ron rsd
+    rub rwf sar sbd scr sdg sek sgd shp sle sll sos srd ssp stn svc syp szl thb tjs tmt tnd top try
+    ttd twd tzs uah ugx usd usn uyi uyu uyw uzs ved ves vnd vuv wst xaf xcd xcg xof xpf yer zar zmw
+    zwg zwl ats bef byr cyp dem eek esp fim frf grd hrk iep itl ltl luf lvl mtl nlg pte sit skk trl
+    euro euros rmb ntd uf tl kr zł kč fr rs rm rp ksh руб 元 円 원""".split()  # noqa: SIM905
 )
 _SAME_UNIT = {
     **dict.fromkeys(["usd", "us$"], "$"),
@@ -19,12 +26,12 @@ _SAME_UNIT = {
 _POWERS = {
     "%": -2,
     **dict.fromkeys(["k", "thousand", "tsd"], 3),
-    **dict.fromkeys(["万", "萬"], 4),
-    **dict.fromkeys(["lakh", "lakhs", "lac"], 5),
+    **dict.fromkeys(["万", "萬", "만"], 4),
+    **dict.fromkeys(["lakh", "lakhs", "lac", "lacs"], 5),
     **dict.fromkeys(["million", "mn", "mio", "mln"], 6),
-    **dict.fromkeys(["crore", "crores"], 7),
-    **dict.fromkeys(["億", "亿"], 8),
-    **dict.fromkeys(["billion", "bn"], 9),
+    **dict.fromkeys(["crore", "crores", "cr"], 7),
+    **dict.fromkeys(["億", "亿", "억"], 8),
+    **dict.fromkeys(["billion", "bn", "arab"], 9),
 }
 # Not NFKC, which would turn 10² into 102.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(

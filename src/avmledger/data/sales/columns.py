@@ -1,33 +1,27 @@
 """Every column that a user can name, from the file, a join or --derive, typed on demand."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from typing import TypeVar
 
 import numpy as np
 
 from avmledger.arrays import Flags, Ints, Texts
-from avmledger.data.cells import (
-    BREAK,
-    Cells,
-    Coded,
-    Packed,
-    Parsed,
-    UnclearCell,
-    cell_at,
-    sample,
-    shown,
-)
-from avmledger.data.formats.table import Table, folded, is_mentioned, spellings, unique_names
+from avmledger.data.cells import BREAK, Cells, Coded, Packed, Parsed, UnclearCell, cell_at, shown
+from avmledger.data.formats.sources import Source
+from avmledger.data.formats.table import folded, is_mentioned, spellings, unique_names
 from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.dates import DECIMAL_YEARS, WHOLE_YEARS, read_dates
-from avmledger.data.parsing.kinds import can_serve, fits, likely_kind
+from avmledger.data.parsing.kinds import LONG_CODE, can_serve, fits, likely_kind
 from avmledger.data.parsing.labels import join_ids, read_id_part, read_labels
-from avmledger.data.parsing.numbers import MarkHints, marks_proved, read_numbers
+from avmledger.data.parsing.numbers import MarkHints, marks_proved, read_numbers, read_plain
 from avmledger.data.sales.usable import Column, Kind
 from avmledger.errors import InputError
 from avmledger.wording import counted, listed, nearest
+
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -40,13 +34,13 @@ class Typed:
 
 
 class Columns:
-    def __init__(self, table: Table, options: ReadOptions) -> None:
-        self.table = table
-        self.options = options
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self.source, self.options = source, options
+        self.table = table = source.table
         self.source_rows = table.body_rows
         self.names = list(table.names)
         self.joined: set[str] = set()
-        self._formulas: dict[str, str] = {}
+        self.formulas: dict[str, str] = {}
         self._added: dict[str, Cells] = {}
         self._typed: dict[str, Typed] = {}
         self._hints = MarkHints(options.decimal, table.is_comma_separated, cache(self._marks))
@@ -84,12 +78,12 @@ class Columns:
         if any(is_mentioned(joined, sql) for joined in self.joined):
             self.joined.add(name)
         self.names.append(name)
-        self._formulas[name] = sql
+        self.formulas[name] = sql
 
     def cells(self, name: str) -> Cells:
-        if name in self._formulas and name not in self._added:
+        if name in self.formulas and name not in self._added:
             earlier = self.names[: self.names.index(name)]
-            sql = self._formulas[name]
+            sql = self.formulas[name]
             self._added[name], _ = self._evaluate(sql, f"--derive {name}={sql}", earlier)
         return self._added[name] if name in self._added else self.table.cells(name)
 
@@ -99,20 +93,14 @@ class Columns:
         cells, sql_type = self._evaluate(condition, option, self.names)
         if sql_type != "BOOLEAN" or not isinstance(cells, Coded):
             raise InputError(f"{option} must be true or false for each row, not {sql_type}.")
-        is_true: Flags = np.array([value == "true" for value in cells.values])[cells.codes]
-        return is_true
+        return np.array([value == "true" for value in cells.values]).take(cells.codes)
 
     def ids(self, names: Sequence[str]) -> tuple[Texts, Ints]:
-        parts = []
-        for name in names:
-            cells = self.cells(name)
-            with self._explaining(name, cells):
-                parts.append(read_id_part(cells))
-        return join_ids(parts)
+        return join_ids([self._read(name, self.cells(name), read_id_part) for name in names])
 
     def read_as(self, name: str, kind: Kind, *, is_amount: bool = False) -> Typed:
         """The column as the kind that its role requires. SQL then sees it that way too."""
-        cells = self.cells(name)
+        cells = self._to_parse(name) if kind == "number" else self.cells(name)
         if kind == "category":
             return self._as_category(name, cells)
         parsed = self._parse(name, cells, kind, is_amount)
@@ -130,33 +118,40 @@ class Columns:
         dates = self.read_as(name, "date")
         if dates.form not in (DECIMAL_YEARS, WHOLE_YEARS):
             return dates, dates
-        cells = self.cells(name)
-        years = self._parse(name, cells, "number", is_amount=False).values
+        years = self._parse(name, self.cells(name), "number", is_amount=False).values
         years = np.where(np.isnat(dates.column.values), np.nan, years)
-        self._typed[name] = replace(
-            dates, column=replace(dates.column, kind="number", values=years)
-        )
+        column = replace(dates.column, kind="number", values=years)
+        self._typed[name] = replace(dates, column=column)
         return dates, self._typed[name]
 
     def infer(self, name: str) -> Typed:
         """The column as the kind that its cells show."""
         if name not in self._typed:
-            self._typed[name] = self._infer(name, self.cells(name))
+            cells = self._to_parse(name)
+            kind = likely_kind(cells)
+            parsed = None if kind == "category" else self._parse(name, cells, kind, is_amount=False)
+            if parsed and fits(cells, parsed):
+                self._typed[name] = self._as_typed(name, kind, parsed)
+            else:
+                self._typed[name] = self._as_category(name, cells)
         return self._typed[name]
 
-    def _infer(self, name: str, cells: Cells) -> Typed:
-        kind = likely_kind(cells)
-        if kind != "category":
-            parsed = self._parse(name, cells, kind, is_amount=False)
-            if fits(cells, parsed):
-                return self._as_typed(name, kind, parsed)
-        return self._as_category(name, cells)
+    def _to_parse(self, name: str) -> Cells:
+        """Text that is all plain numbers is read without making a string of each cell."""
+        content = self.table.contents.get(name)
+        pieces = content.pieces if isinstance(content, Packed) and self.table.body is None else []
+        if pieces and not LONG_CODE.search(BREAK.join(["", *pieces[:: 1 + len(pieces) // 4], ""])):
+            numbers = read_plain(BREAK.join(pieces), (c for p in pieces for c in p.split(BREAK)))
+            if numbers is not None and not np.isnan(numbers).all():
+                return numbers
+        return self.cells(name)
 
     def _parse(self, name: str, cells: Cells, kind: Kind, is_amount: bool) -> Parsed:
-        with self._explaining(name, cells):
-            if kind == "date":
-                return read_dates(cells, self.options.date_format)
-            return read_numbers(cells, self._hints, is_amount=is_amount)
+        if kind == "date":
+            form, from_1904 = self.options.date_format, self.table.counts_from_1904
+            return self._read(name, cells, lambda cells: read_dates(cells, form, from_1904))
+        read = partial(read_numbers, hints=self._hints, is_amount=is_amount)
+        return self._read(name, cells, read)
 
     def _as_typed(self, name: str, kind: Kind, parsed: Parsed) -> Typed:
         column = Column(name, kind, parsed.values, is_joined=name in self.joined)
@@ -169,26 +164,32 @@ class Columns:
     def _evaluate(self, sql: str, option: str, visible: list[str]) -> tuple[Cells, str]:
         from avmledger.data.sales.expressions import evaluate
 
-        inputs = [self.infer(name).column for name in visible if is_mentioned(name, sql)]
+        inputs = [self._as_seen(name, sql) for name in visible if is_mentioned(name, sql)]
         return evaluate(sql, option, inputs, len(self.source_rows), visible)
 
-    def _marks(self) -> set[str]:
-        marks: set[str] = set()
-        for content in self.table.contents.values():
-            if isinstance(content, Packed):
-                marks |= marks_proved(content.text.split(BREAK, 200)[:200])
-            elif isinstance(content, Coded):
-                marks |= marks_proved(sample(content.values))
-        return marks
+    def _as_seen(self, name: str, sql: str) -> Column:
+        """Where reading would lose some cells, a column that is taken for text stays text."""
+        typed = self.infer(name)
+        with_text = rf"(?<!\w){re.escape(folded(name))}\"? ?(=|<>|!=|(not )?(in|i?like)\b)[ (]*'"
+        is_told = folded(name) in map(folded, self.options.category)
+        is_text = is_told or re.search(with_text, folded(sql))
+        if is_text and typed.is_stray is not None and typed.column.kind == "number":
+            return self._as_category(name, self.cells(name)).column
+        return typed.column
 
-    @contextmanager
-    def _explaining(self, name: str, cells: Cells) -> Iterator[None]:
+    def _marks(self) -> set[str]:
+        firsts = [
+            c.pieces[0].split(BREAK) if isinstance(c, Packed) else getattr(c, "values", ())
+            for c in self.table.contents.values()
+        ]
+        return marks_proved(cell for cells in firsts for cell in cells[:200])
+
+    def _read(self, name: str, cells: Cells, read: Callable[[Cells], Read]) -> Read:
         try:
-            yield
+            return read(cells)
         except UnclearCell as unclear:
-            raise InputError(
-                f"{self._locate(name, cells, unclear.row)} {unclear.problem}"
-            ) from None
+            where = self._locate(name, cells, unclear.row)
+            raise InputError(f"{where} {unclear.problem}") from None
 
     def _locate(self, name: str, cells: Cells, row: int) -> str:
         place = f"{self.table.row_word} {self.source_rows[row]}"

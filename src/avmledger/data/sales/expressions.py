@@ -66,5 +66,6 @@ def _explain(error: duckdb.Error, known: Iterable[str]) -> str:
     if "GROUP BY" in str(error):
         return "must give one value for each row; write an aggregate as in avg(x) over ()."
     if isinstance(error, duckdb.ConversionException | duckdb.OutOfRangeException):
-        return f"fails on some row ({first_line(error)}); try(...) makes such a value missing."
+        advice = "quote a label as in '4', or let try(...) make such a value missing"
+        return f"fails on some row ({first_line(error)}); {advice}."
     return f"is not an SQL expression that can be run ({first_line(error)})."

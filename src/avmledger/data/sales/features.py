@@ -1,140 +1,154 @@
-"""Which columns describe a property, and which name it, its owner or a code."""
+"""Whether a column that the user did not name may be stored, judged by that column alone."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from avmledger.arrays import Floats
+from avmledger.arrays import Flags, Floats, Ints
 from avmledger.data.cells import sample
-from avmledger.data.sales.usable import Column
+from avmledger.data.sales import headings
+from avmledger.data.sales.usable import RARE, Column
 
-MOST_CATEGORIES = 1_000  # In a feature that the user did not name.
-_LONGEST_MEAN_LABEL = 60
-_PROBE_ROWS = 2_000
+MOST_CATEGORIES = 1_000
+FEWEST_PROPERTIES = 5  # For a label to be stored. A file of under a hundred needs fewer.
+_FEW_VALUES = 8
+_FLAGS = frozenset({"y", "n", "yes", "no", "true", "false", "t", "f", "0", "1"})
+_BIRTHS_SPAN = 20 * 365
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
-_PERSONAL = re.compile(
-    r"(owner|buyer|seller|grantor|grantee|purchaser|borrower|taxpayer|tenant|agent|broker|"
-    r"appraiser|notary|mortgagor|mortgagee|vendee|vendor|party|officer|contact|own|resident|"
-    r"occupant|applicant|customer|client|käufer|verkäufer|eigentümer)s?(name)?|(first|last|full|sur)name|"
-    r"\w*(address|addr|adresse)|indirizzo|direcci[oó]n|situs|paon|saon|(tele)?phone|e?mail|ssn|"
-    r"姓名|\w*(地址|住所|門牌)\w*"
-)
-# Cells that name a person whatever their column is called: an e-mail address, `SURNAME, GIVEN`,
-# or a common given name and more.
-_PERSON = re.compile(
-    r"\S+@\S+\.\w+|[^\s,]{2,}, [^\W\d]{3,}( \w\.?)?|"
-    r"(mrs?|ms|james|john|robert|michael|william|david|richard|joseph|thomas|daniel|paul|mark|"
-    r"peter|mary|patricia|jennifer|linda|elizabeth|barbara|susan|sarah|karen|lisa|jane|anna|"
-    r"maria|jose|juan|carlos)\.? \S.*",
-    re.IGNORECASE,
-)
-_FREE_TEXT = frozenset(
-    {"note", "notes", "comment", "comments", "remark", "remarks", "url", "legal"}
-)
-_NAMING = frozenset({"name", "street", "strasse", "straße"})
-_AREAS = frozenset(
-    {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "tract", "fips", "geoid", "ward"}
-    | {"district", "neighborhood", "neighbourhood", "nbhd", "borough", "township", "town", "city"}
-    | {"county", "region", "municipality", "suburb", "zone", "subdivision", "precinct", "state"}
-)
-_CODES = frozenset({"code", "cd", "class", "subclass", "type", "zoning", "id"})
-_QUANTITIES = frozenset(
-    {"distance", "dist", "to", "per", "in", "of", "from", "median", "mean", "avg"}
-)
-_IDS = frozenset(
-    {"id", "pid", "pin", "apn", "parid", "parcel", "parcelid", "objectid", "uuid", "guid", "key"}
-    | {"ref", "reference", "folio", "account", "deed", "instrument", "document", "book", "page"}
-    | {"no", "nr", "num", "number", "order", "index", "row", "rownames", "unnamed", "column"}
-)
-_ADDRESS_PARTS = frozenset({"house", "street", "unit", "apt", "apartment", "flat", "door"})
-_FLAGS = frozenset({"y", "n", "yes", "no", "true", "false", "t", "f"})
-
-
-def words(name: str) -> list[str]:
-    """`SalePrice`, `sale_price` and `SALE PRICE` as the same two words."""
-    return [word.casefold() for word in _WORD.findall(name)] or [""]
+# What a sixth of a column's labels must be for it to be left out, however few they are.
+_LABELS = {
+    "names of people": re.compile(
+        r"\S+@\S+\.\w+|[^\s,]{2,}, [A-Z][^\W\d]+ [A-Z]\.?|(?=.* )(.* )?(?i:mrs?|ms|james|john|"
+        r"robert|michael|william|david|richard|joseph|thomas|daniel|paul|peter|mary|patricia|"
+        r"jennifer|linda|susan|sarah|jane|anna|maria|jos[eé]|juan|smith|johnson|williams|jones|"
+        r"garcia|m[uü]ller|nguyen|singh|kim|wang|llc|ltd|inc|gmbh)\b.*|"
+        r"[김이박최정][가-힣]{2}(?<![동구읍면리시군])|[王李張张劉刘陳陈楊杨]\w\w?(?<![區区里村鎮镇路])"
+    ),
+    "addresses": re.compile(
+        r"(?i)(?=.*\d).*(\b(street|[a-z]+ (st|rd)|road|ave|avenue|lane|drive|dr|way|rue|via|calle|"
+        r"rua|ul|ул)\b|str(\.|aße|asse)|weg |[로길] ?\d|\d[号號]).*"
+    ),
+    # A band such as 1990-1999 has round ends.
+    "phone numbers or other long codes": re.compile(r"(?!\d*[015] ?- ?\d*[0459]$)\W*(\d\W*){7,}"),
+    "free text": re.compile(r"(?s).{60,}|.{15,}[。!?]|(\S+ ){4,}\S+\."),
+}
 
 
 def is_code(column: Column) -> bool:
     """Whether a column of numbers, such as postcodes, has no order or size."""
-    parts = words(column.name)
-    is_place = parts[-1] in _AREAS or (parts[-1] in _IDS and not _AREAS.isdisjoint(parts))
-    if column.kind != "number" or _QUANTITIES.intersection(parts):
+    words = headings.words(column.name)
+    if column.kind != "number" or headings.QUANTITY.search(words):
         return False
-    if "tract" in parts and is_place:  # Census tracts are written like 4012.01.
+    place = headings.PLACE.search(words if headings.ID.search(words) else words.rpartition(" ")[2])
+    if place and place[0] == "tract":  # Census tracts are written like 4012.01.
         return True
-    return (is_place or parts[-1] in _CODES) and _is_whole(column.values)
+    return bool(place or headings.CODE.search(words)) and _is_whole(column.values)
 
 
-def is_named_like_an_id(name: str) -> bool:
-    return words(name)[-1] in _IDS
-
-
-def why_not_a_feature(column: Column) -> str | None:
-    """The reason to leave out a column that the user did not name, if there is one."""
-    if column.kind == "category":
-        return _why_not_a_category(column)
-    probe = column.values[:_PROBE_ROWS]
-    if not _varies(probe) and not _varies(column.values):
-        return "empty" if np.isnan(column.values).all() else "the same in every row"
-    if column.kind == "date":
-        return "personal" if {"birth", "dob"}.intersection(words(column.name)) else None
-    parts = words(column.name)
-    is_house_number = parts[-1] in _IDS and not _ADDRESS_PARTS.isdisjoint(parts)
-    if is_house_number or (
-        _PERSONAL.fullmatch(parts[-1]) and len(np.unique_values(probe[~np.isnan(probe)])) > 2
-    ):
-        return "a name or address"
-    return "an id" if is_id(column) else None
-
-
-def _why_not_a_category(column: Column) -> str | None:
-    n_labels, n_filled = len(column.labels), int(np.count_nonzero(column.values >= 0))
-    if not n_labels:
-        return "empty"
-    if n_labels == 1 and n_filled == len(column.values):
-        return "the same in every row"
-    if n_labels <= 3 and {label.casefold() for label in column.labels} <= _FLAGS:
+def why_not_a_feature(column: Column, rows: Ints, is_vetted: bool) -> str | None:
+    """The reason to leave a column out, if any. `rows` is a sample with no property twice."""
+    values = _sampled(column, rows)
+    if not (values != values[:1]).any() and not (column.labels and -1 in column.values):
+        return "the same in every row" if len(values) else "empty"
+    if is_vetted:
         return None
-    parts = words(column.name)
-    is_naming = _NAMING.intersection(parts) and not (_AREAS | _CODES).intersection(parts)
-    # Two kinds of street are its paving, not its name.
-    if any(map(_PERSONAL.fullmatch, parts)) or (is_naming and (n_labels > 2 or "name" in parts)):
-        return "a name or address"
-    n_persons = sum(_PERSON.fullmatch(label) is not None for label in sample(column.labels))
-    if _AREAS.isdisjoint(parts) and 4 * n_persons > len(sample(column.labels)) > 4:
-        return "a name or address"
-    if _FREE_TEXT.intersection(parts) or sum(map(len, column.labels)) > (
-        _LONGEST_MEAN_LABEL * n_labels
-    ):
-        return "free text"
-    if 2 * n_labels > max(n_filled, 4):
-        return "an id or free text: most values occur once"
-    return f"more than {MOST_CATEGORIES:,} categories" if n_labels > MOST_CATEGORIES else None
+    return _against_heading(column, values) or (
+        _against_labels(column) if column.kind == "category" else _against_numbers(column, values)
+    )
 
 
-def _varies(values: np.ndarray) -> bool:
-    known = values[~np.isnan(values)]
-    return bool((known != known[:1]).any())
+def needs_relation(column: Column, rows: Ints) -> bool:
+    """Whether a column could tell people apart, and its heading is not that of a usual feature."""
+    words, values = headings.words(column.name), _sampled(column, rows)
+    if column.kind == "category":
+        return len(column.labels) > _FEW_VALUES and not headings.PLACE.search(words)
+    distinct = _distinct(values)
+    is_count = _is_whole(distinct) and np.abs(distinct).max(initial=0) <= 20
+    is_few = len(distinct) <= min(_FEW_VALUES, len(values) // 2)
+    return not (is_count or is_few or headings.MEASURE.search(words))
+
+
+def common_labels(column: Column, property_codes: Ints | None) -> Flags:
+    """Which labels enough properties share that they single out none of them."""
+    codes, n_labels = column.values, len(column.labels)
+    if property_codes is not None:
+        pairs = np.unique_counts(property_codes * np.int64(n_labels + 1) + codes + 1).values
+        codes = pairs % (n_labels + 1) - 1
+    fewest = min(FEWEST_PROPERTIES, max(2, len(codes) // 20))
+    return np.bincount(codes + 1, minlength=n_labels + 1)[1:] >= fewest
+
+
+def with_rare_hidden(column: Column, is_common: Flags) -> Column:
+    shown = [label if is_common[i] else RARE for i, label in enumerate(column.labels)]
+    code_of = {label: code for code, label in enumerate(sorted(set(shown)))}
+    codes = np.array([*map(code_of.get, shown), -1], np.int32)
+    return replace(column, values=codes[column.values], labels=tuple(code_of))
+
+
+def _sampled(column: Column, rows: Ints) -> Floats:
+    """The sample's values, or all of them if the sample has too few to show what they are."""
+    values = column.values[rows][column.is_known(rows)]
+    is_enough = (values != values[:1]).sum() > min(200, len(rows) // 4)
+    return values if is_enough else column.values[column.is_known()]
+
+
+def _against_heading(column: Column, values: Floats) -> str | None:
+    words = headings.words(column.name)
+    is_of_person = bool(headings.PERSON.search(words)) or "borrower" in words
+    if headings.PRIVATE.search(words) and (is_of_person or not headings.IMPERSONAL.search(words)):
+        return "personal, by its heading"
+    labels = column.labels or [f"{value:g}" for value in _distinct(values)[:9]]
+    if {label.casefold() for label in labels} <= _FLAGS:  # Owner-occupied, or has a phone line.
+        return None
+    is_named_thing = headings.PLACE.search(words) or headings.CODE.search(words)
+    if is_of_person or ("name" in words.split() and not is_named_thing):
+        return "personal, by its heading"
+    # Two kinds of street are its paving, and a number of feet is its frontage.
+    is_of_street = len(labels) <= 2 or (column.kind == "number" and not headings.ID.search(words))
+    address = headings.ADDRESS.search(words)
+    if address and not (address[0] == "street" and is_of_street):
+        return "an address, by its heading"
+    return "free text" if column.labels and headings.REMARKS.search(words) else None
+
+
+def _against_labels(column: Column) -> str | None:
+    labels = sample(column.labels, 100)
+    for reason, pattern in _LABELS.items():
+        if 6 * sum(bool(pattern.fullmatch(label[:200])) for label in labels) > len(labels):
+            return None if headings.PLACE.search(headings.words(column.name)) else reason
+    return None
+
+
+def _against_numbers(column: Column, values: Floats) -> str | None:
+    words = headings.words(column.name)
+    is_measure = bool(headings.MEASURE.search(words))
+    if column.kind == "date":
+        span = len(values) and np.ptp(np.quantile(values.astype(np.int64), [0.05, 0.95]))
+        return "could be dates of birth" if span > _BIRTHS_SPAN and not is_measure else None
+    values = values[values != 0]  # Often "not known".
+    if not len(values) or not _is_whole(values):
+        return None
+    n, n_distinct = len(values), len(_distinct(values))
+    low, high = np.sort(values)[[n // 20, -1 - n // 20]]
+    may_be_days = 19000101 <= low < high - 200_000 < 20500000 and not is_measure
+    if may_be_days and (values // 100 % 100 <= 12).mean() > 0.9:
+        return "could be dates of birth"
+    is_long = low >= (10**6 if n_distinct <= _FEW_VALUES else 10**8)
+    if is_long and (values % 100 > 0).mean() > 0.5:  # Sums of money that large are round.
+        return "phone numbers or other long codes"
+    is_in_order = abs(np.sign(np.diff(values)).sum()) > 0.9 * n
+    # Among so many measurements in so short a range, some would be equal.
+    never_repeats = n_distinct == n and n * n > 16 * (high - low)
+    counts_rows = n >= 20 and not is_measure and (is_in_order or never_repeats)
+    is_distinct = 2 * n_distinct > n and (n_distinct > 12 or n == n_distinct)
+    is_id = counts_rows or (is_distinct and headings.ID.search(words))
+    return "an id or a row counter" if is_id else None
+
+
+def _distinct(values: Floats) -> Floats:
+    return np.unique_counts(values).values.astype(float)  # Plain `unique` imports numpy.ma.
 
 
 def _is_whole(values: Floats) -> bool:
     return not (np.abs(values - values.round()) > 0).any()
-
-
-def is_id(column: Column) -> bool:
-    """Whether a column of numbers counts the rows or tells them apart."""
-    probe = column.values[:_PROBE_ROWS]
-    values = probe[~np.isnan(probe)]
-    if not len(values) or not _is_whole(values):
-        return False
-    n_distinct = len(set(values.tolist()))
-    if is_named_like_an_id(column.name):  # But a room number that repeats is a count of rooms.
-        return 2 * n_distinct > len(values) and (n_distinct > 12 or n_distinct == len(values))
-    if len(values) < 20:
-        return False
-    counts_rows = values[0] <= 1 and (np.diff(values) > 0).all() and values[-1] < 2 * len(values)
-    lowest, highest = int(values.min()), int(values.max())
-    is_long_serial = lowest >= 10**8 and len(str(lowest)) == len(str(highest))
-    return bool(counts_rows or (is_long_serial and n_distinct > 0.9 * len(values)))

@@ -1,11 +1,9 @@
 """Attributes of areas from a second file, matched to each row by a key."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from avmledger.arrays import Ints
-from avmledger.data.cells import Cells, Coded, as_coded, shown, take
+from avmledger.data.cells import Coded, as_coded, shown, take
+from avmledger.data.formats.delimited import WrongEncoding
 from avmledger.data.formats.sources import open_source
 from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.labels import read_labels
@@ -15,12 +13,13 @@ from avmledger.errors import InputError
 
 def join(columns: Columns, path: object, on: str) -> None:
     """Adds the other file's columns. A row whose key is not in it has them missing."""
-    key = columns.find(on, "--on")
-    given = columns.options
+    key, given = columns.find(on, "--on"), columns.options
     options = ReadOptions(on=on, decimal=given.decimal, date_format=given.date_format)
-    table = open_source(path, replace(options, target=on)).table
-    areas = Columns(table, options)
-    area_key = areas.find(on, "--on")
+    try:
+        areas = Columns(open_source(path, options), options)
+    except WrongEncoding as error:  # --encoding is the main file's.
+        raise InputError(f"{str(error).partition('. Try')[0]}; save it as UTF-8.") from None
+    table, area_key = areas.table, areas.find(on, "--on")
 
     area_rows: dict[str, int] = {}
     labels, codes = read_labels(areas.cells(area_key))
@@ -34,16 +33,12 @@ def join(columns: Columns, path: object, on: str) -> None:
     rows = np.array([*(area_rows.get(_key(label), -1) for label in labels), -1])[codes]
     if (rows < 0).all():
         raise InputError(f"No value of '{key}' is found in {table.title}; check --on.")
-    for name in table.names:
-        if name != area_key:
-            columns.add_joined(name, _spread(areas.cells(name), rows))
+    for name in (name for name in table.names if name != area_key):
+        cells = as_coded(areas.cells(name))
+        with_blank = Coded([*cells.values, ""], np.append(cells.codes, len(cells.values)))
+        columns.add_joined(name, take(with_blank, rows))
 
 
 def _key(label: str) -> str:
     """Spreadsheets drop the leading zeros of postcodes and tracts, often in one file only."""
     return label.lstrip("0") if label.isdecimal() else label.casefold()
-
-
-def _spread(cells: Cells, rows: Ints) -> Cells:
-    coded = as_coded(cells)
-    return take(Coded([*coded.values, ""], np.append(coded.codes, len(coded.values))), rows)

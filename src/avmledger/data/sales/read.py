@@ -1,13 +1,11 @@
 """The one path of checks from a file or a frame to usable rows."""
 
-import os
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from avmledger.arrays import Dates
-from avmledger.data.formats.sources import Source, open_source
+from avmledger.data.formats.sources import open_source
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import exclusions, roles
 from avmledger.data.sales.columns import Columns, Typed
@@ -17,54 +15,26 @@ from avmledger.data.sales.suggestions import ask_for_target
 from avmledger.data.sales.usable import Kind, Sales
 from avmledger.errors import InputError
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
-
-def read_sales(source: "str | os.PathLike[str] | DataFrame", options: ReadOptions) -> Sales:
+def read_sales(source: object, options: ReadOptions) -> Sales:
     """Reads a file, a frame or a reference dataset, and accounts for every data row."""
-    options = roles.checked(options)
-    if not options.fits_model:
-        options = replace(options, feature=())
-    opened = open_source(source, options)
-    if opened.reference:
-        options = opened.reference.fill(options)
-    columns = _all_columns(opened, options)
-    if options.target is None:
+    columns = open_columns(source, options)
+    if columns.options.target is None:
         raise ask_for_target(source, columns)
-    sales = _usable_rows(opened, columns, roles.resolve(options, columns), {})
-    if opened.reference:
-        return replace(
-            sales, default_groups=opened.reference.groups, credit=opened.reference.credit
-        )
-    return sales
+    return _usable_rows(columns, {})
 
 
-def read_properties(
-    source: "str | os.PathLike[str] | DataFrame", options: ReadOptions, like: dict[str, Kind]
-) -> Sales:
+def read_properties(source: object, options: ReadOptions, like: dict[str, Kind]) -> Sales:
     """Reads properties that have no price yet, with the columns in `like` as those kinds.
 
     They are the result's features, spelled and ordered as in `like`.
     """
-    options = replace(
-        roles.checked(options),
-        target=None,
-        fits_model=False,
-        feature=(),
-        ignore=(),
-        category=(),
-        keep=tuple(like),
-        sale_key=(),
-    )
-    opened = open_source(source, options)
-    columns = _all_columns(opened, options)
+    options = replace(options, target=None, fits_model=False, keep=tuple(like), sale_key=())
+    columns = open_columns(source, options)
+    columns.options = replace(columns.options, target=None, date=options.date, keep=tuple(like))
     spelled = {columns.find(name, "the model"): name for name in like}
-    kinds = {found: like[name] for found, name in spelled.items()}
-    sales = _usable_rows(opened, columns, roles.resolve(options, columns), kinds)
-    stored = [
-        replace(column, name=spelled.get(name, name)) for name, column in sales.columns.items()
-    ]
+    sales = _usable_rows(columns, {found: like[name] for found, name in spelled.items()})
+    stored = [replace(c, name=spelled.get(c.name, c.name)) for c in sales.columns.values()]
     date = sales.options.date
     return replace(
         sales,
@@ -74,14 +44,13 @@ def read_properties(
     )
 
 
-def open_columns(source: "str | os.PathLike[str] | DataFrame", options: ReadOptions) -> Columns:
+def open_columns(source: object, options: ReadOptions) -> Columns:
     """Every column of a source, with the joined and derived ones, before any has a role."""
-    options = roles.checked(options)
-    return _all_columns(open_source(source, options), options)
-
-
-def _all_columns(opened: Source, options: ReadOptions) -> Columns:
-    columns = Columns(opened.table, options)
+    options = roles.checked(
+        options if options.fits_model else replace(options, feature=(), include=())
+    )
+    opened = open_source(source, options)
+    columns = Columns(opened, opened.reference.fill(options) if opened.reference else options)
     if options.join and options.on:
         join(columns, options.join, options.on)
     for definition in options.derive:
@@ -89,9 +58,8 @@ def _all_columns(opened: Source, options: ReadOptions) -> Columns:
     return columns
 
 
-def _usable_rows(
-    opened: Source, columns: Columns, options: ReadOptions, like: dict[str, Kind]
-) -> Sales:
+def _usable_rows(columns: Columns, like: dict[str, Kind]) -> Sales:
+    opened, options = columns.source, roles.resolve(columns.options, columns)
     typed, sold_on = _read_roles(columns, options, like)
     ids, properties = columns.ids(options.id) if options.id else (None, None)
     account = exclusions.Account(columns.source_rows, opened.table.set_aside)
@@ -109,9 +77,9 @@ def _usable_rows(
     if not account.is_usable.any():
         raise InputError(f"Every row of {opened.table.title} is left out: {account.summary()}.")
 
-    rows = None if account.is_usable.all() else np.flatnonzero(account.is_usable)
-    usable = slice(None) if rows is None else rows
-    selection = Selection(columns, options, typed, rows)
+    usable = slice(None) if account.is_usable.all() else np.flatnonzero(account.is_usable)
+    codes = None if properties is None else exclusions.property_codes(properties[usable])
+    selection = Selection(columns, options, typed, usable, price[usable], codes)
     n_lookalikes = 0
     if options.target and not options.sale_key:
         n_lookalikes = exclusions.count_lookalikes(
@@ -128,9 +96,7 @@ def _usable_rows(
         source_rows=columns.source_rows[usable],
         price=price[usable],
         property_ids=None if ids is None else ids[usable],
-        property_codes=None
-        if properties is None
-        else exclusions.property_codes(properties[usable]),
+        property_codes=codes,
         sold_on=None if sold_on is None else sold_on[usable],
         columns=selection.stored,
         features=selection.features,
@@ -138,6 +104,9 @@ def _usable_rows(
         exclusion_reasons=exclusion_reasons,
         readings=selection.readings,
         n_lookalikes=n_lookalikes,
+        default_groups=opened.reference.groups if opened.reference else (),
+        credit=opened.reference.credit if opened.reference else None,
+        remarks={name: n for name, n in opened.table.remarks.items() if n},
     )
 
 

@@ -1,13 +1,14 @@
 """The roles that the options give to columns: spelled as in the file, and free of conflict."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales.columns import Columns
 from avmledger.errors import InputError
 
+_ROLES = ("target", "id", "date", "feature", "include", "ignore", "category", "on", "sale_key")
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 
 
@@ -31,44 +32,29 @@ def checked(options: ReadOptions) -> ReadOptions:
 
 
 def resolve(options: ReadOptions, columns: Columns) -> ReadOptions:
-    def each(names: Iterable[str], option: str = "") -> tuple[str, ...]:
-        return tuple(dict.fromkeys(columns.find(name, option) for name in names))
-
-    def one(name: str | None, option: str) -> str | None:
-        return None if name is None else columns.find(name, option)
-
-    resolved = replace(
-        options,
-        target=one(options.target, "--target"),
-        id=each(options.id, "--id"),
-        date=one(options.date, "--date"),
-        feature=each(options.feature, "--feature"),
-        ignore=each(options.ignore, "--ignore"),
-        category=each(options.category, "--category"),
-        keep=each(options.keep),
-        numbers=each(options.numbers),
-        dates=each(options.dates),
-        on=one(options.on, "--on"),
-        sale_key=each(options.sale_key, "--sale-key"),
-    )
-    _check_conflicts(resolved, columns.joined)
-    return resolved
-
-
-def _check_conflicts(options: ReadOptions, joined: set[str]) -> None:
-    target, date = [options.target], [options.date]
+    """The options with each column's name as it is spelled in the file."""
+    spelled: dict[str, Any] = {}
+    for role in (*_ROLES, "keep", "numbers", "dates"):
+        option = f"--{role.replace('_', '-')}" * (role not in ("keep", "numbers", "dates"))
+        if isinstance(given := getattr(options, role), str):
+            spelled[role] = columns.find(given, option)
+        elif given:
+            spelled[role] = tuple(dict.fromkeys(columns.find(name, option) for name in given))
+    options = replace(options, **spelled)
+    target, date, features = [options.target], [options.date], options.asked_for
     for names, role, others, other_role in (
-        (target, "the --target", options.feature, "a --feature"),
+        (target, "the --target", features, "a --feature"),
         (target, "the --target", options.id, "the --id"),
         (target, "the --target", options.category, "a --category"),
         (target, "the --target", [*date, *options.dates], "a date"),
         (date, "the --date", options.category, "a --category"),
-        (options.feature, "a --feature", options.ignore, "named in --ignore"),
-        (options.feature, "a --feature", joined, "from --join, which is for groups only"),
-        (options.feature, "a --feature", options.numbers, "a figure under audit"),
+        (features, "a --feature", options.ignore, "named in --ignore"),
+        (features, "a --feature", columns.joined, "from --join, which is for groups only"),
+        (features, "a --feature", options.numbers, "a figure under audit"),
         (options.numbers, "a number", options.category, "a --category"),
         (options.numbers, "a number", [*date, *options.dates], "a date"),
     ):
         for name in names:
             if name is not None and name in others:
                 raise InputError(f"The column '{name}' cannot be both {role} and {other_role}.")
+    return options

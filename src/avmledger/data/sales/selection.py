@@ -4,62 +4,106 @@ from dataclasses import replace
 
 import numpy as np
 
-from avmledger.arrays import Ints
+from avmledger.arrays import Floats, Ints
 from avmledger.data.cells import compact
 from avmledger.data.limits import MAX_CATEGORIES, MAX_CELL_CHARACTERS, check_size
 from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.kinds import likely_kind
+from avmledger.data.sales import features
 from avmledger.data.sales.columns import Columns, Typed
-from avmledger.data.sales.features import is_code, is_id, why_not_a_feature
-from avmledger.data.sales.usable import Column, ColumnReading
+from avmledger.data.sales.relation import unrelated
+from avmledger.data.sales.usable import RARE, Column, ColumnReading
 from avmledger.errors import InputError
 from avmledger.wording import counted
 
-NOT_READ = "not read"
+_SAMPLE_ROWS = 10_000
+_UNRELATED = "many values, and no clear relation to the price"
 
 
 class Selection:
-    """`typed` holds the columns whose role fixes their kind. `rows` is None if all are usable."""
+    """`typed` holds the columns whose role fixes their kind. `rows` picks the usable ones."""
 
     def __init__(
-        self, columns: Columns, options: ReadOptions, typed: dict[str, Typed], rows: Ints | None
+        self,
+        columns: Columns,
+        options: ReadOptions,
+        typed: dict[str, Typed],
+        rows: Ints | slice,
+        price: Floats,
+        property_codes: Ints | None,
     ) -> None:
-        self._columns, self._options, self._typed, self._rows = columns, options, typed, rows
-        self._is_automatic = options.fits_model and not options.feature
+        self._columns, self._options = columns, options
+        self._rows, self._codes = rows, property_codes
+        self._named = {*typed, *options.keep, *options.asked_for}
+        firsts = np.arange(len(price))
+        if property_codes is not None:
+            firsts = np.unique(property_codes, return_index=True)[1]
+        self._sample = firsts[:: 1 + len(firsts) // _SAMPLE_ROWS]
+        self._candidates: list[Column] = []
+        self._doubtful: set[str] = set()
         self.stored: dict[str, Column] = {}
-        self._features: list[str] = []
-        self.readings = tuple(self._consider(name) for name in columns.names)
-        self.features = tuple(options.feature or self._features)
+        readings = {name: self._consider(name, typed.get(name)) for name in columns.names}
+        failed = self._doubtful and unrelated(self._candidates, self._doubtful, price, self._sample)
+        for name in failed:
+            readings[name] = replace(readings[name], use="kept")
+            if name not in self._named:
+                readings[name] = replace(readings[name], use="left out", note=_UNRELATED)
+                del self.stored[name]
+        self.readings = tuple(readings.values())
+        chosen = (column.name for column in self._candidates if column.name not in failed)
+        self.features = tuple(dict.fromkeys([*options.feature, *chosen]))
 
-    def _consider(self, name: str) -> ColumnReading:
-        options = self._options
-        is_named = name in self._typed or name in (*options.keep, *options.feature)
-        objection = self._role_against(name)
+    def _consider(self, name: str, typed: Typed | None) -> ColumnReading:
+        options, is_named = self._options, name in self._named
+        objection = None if name in options.asked_for else self._role_against(name)
         if objection and not is_named:
             if name in options.id:
                 return ColumnReading(name, "text", "id", "")
-            return ColumnReading(name, NOT_READ, "left out", objection)
-
-        typed = self._typed.get(name) or self._read(name, is_named)
-        if typed is None:
+            return ColumnReading(name, "not read", "left out", objection)
+        if (typed := typed or self._read(name)) is None:
             return ColumnReading(name, "date", "left out", "its day and month could be swapped")
         column = _usable_part(typed.column, self._rows)
-        if not objection and name not in options.category:
-            objection = why_not_a_feature(column)
-        is_feature = name in options.feature or not objection
-        n_missing, n_stray = self._count_gaps(column, typed)
-        if name in options.feature and n_missing == len(column.values):
+        n_missing = len(column.values) - int(np.count_nonzero(column.is_known()))
+        n_stray = 0 if typed.is_stray is None else int(np.count_nonzero(typed.is_stray[self._rows]))
+        if name in options.asked_for and n_missing == len(column.values):
             raise InputError(f"The column '{name}' has no values, so it cannot be a --feature.")
-        if is_feature:
-            self._features.append(name)
-        if is_named or is_feature:
-            self._store(column)
-            use, note = self._use(name, is_feature), typed.form
-            if column.kind == "category":
-                note = counted(len(column.labels), "category", "categories")
-        else:
-            use, note = "left out", objection or ""
+        if not objection:
+            column, objection = self._judge(column)
+        if objection and not is_named:
+            return ColumnReading(name, column.kind, "left out", objection, n_missing, n_stray)
+
+        subject, note = f"The column '{name}'", typed.form
+        check_size(subject, len(column.labels), MAX_CATEGORIES, "categories")
+        longest = max(map(len, column.labels), default=0)
+        check_size(subject, longest, MAX_CELL_CHARACTERS, "characters in a cell")
+        self.stored[name] = column
+        if column.kind == "category":
+            note = counted(len(column.labels), "category", "categories")
+            note += f", with the rare ones as {RARE}" * (RARE in column.labels)
+        use = "feature" if not objection else "id" if name in options.id else "kept"
+        use = {options.date: "date", options.target: "price"}.get(name, use)
         return ColumnReading(name, column.kind, use, note, n_missing, n_stray)
+
+    def _judge(self, column: Column) -> tuple[Column, str | None]:
+        """The column as it may be stored, and the reason why it is no feature, if there is one."""
+        name, hidden = column.name, column
+        if name not in (*self._options.asked_for, *self._options.category):
+            # A reference dataset is known to hold nothing personal.
+            is_vetted = name == self._options.date or bool(self._columns.source.reference)
+            if objection := features.why_not_a_feature(column, self._sample, is_vetted):
+                return column, objection
+            if column.kind == "category":
+                is_common = features.common_labels(column, self._codes)
+                if is_common[column.values[column.values >= 0]].mean() < 0.5:
+                    return column, "most of its values are rare"
+                if is_common.sum() > features.MOST_CATEGORIES:
+                    return column, f"more than {features.MOST_CATEGORIES:,} categories"
+                hidden = column if is_vetted else features.with_rare_hidden(column, is_common)
+            is_meant = is_vetted or name in self._columns.formulas
+            if not is_meant and features.needs_relation(column, self._sample):
+                self._doubtful.add(name)
+        self._candidates.append(hidden)
+        return column if name in self._named else hidden, None
 
     def _role_against(self, name: str) -> str | None:
         """Why the options alone keep a column from being chosen as a feature."""
@@ -72,9 +116,9 @@ class Selection:
             return "ignored"
         if name in self._columns.joined:
             return "joined, and not named as a group"
-        return None if self._is_automatic else "not named"
+        return None if options.fits_model and not options.feature else "not named"
 
-    def _read(self, name: str, is_named: bool) -> Typed | None:
+    def _read(self, name: str) -> Typed | None:
         columns = self._columns
         if name in self._options.category or name in columns.table.declared_categories:
             return columns.read_as(name, "category")
@@ -82,38 +126,14 @@ class Selection:
             typed = columns.infer(name)
         except InputError:
             # A second date is seldom what the user came for, so it does not hold up the audit.
-            if not is_named and likely_kind(columns.cells(name)) == "date":
+            if name not in self._named and likely_kind(columns.cells(name)) == "date":
                 return None
             raise
-        is_category = is_code(typed.column) and (is_named or not is_id(typed.column))
-        return columns.read_as(name, "category") if is_category else typed
-
-    def _store(self, column: Column) -> None:
-        subject = f"The column '{column.name}'"
-        check_size(subject, len(column.labels), MAX_CATEGORIES, "categories")
-        longest = max(map(len, column.labels), default=0)
-        check_size(subject, longest, MAX_CELL_CHARACTERS, "characters in a cell")
-        self.stored[column.name] = column
-
-    def _use(self, name: str, is_feature: bool) -> str:
-        if name == self._options.target:
-            return "price"
-        if name == self._options.date:
-            return "date"
-        return "feature" if is_feature else "id" if name in self._options.id else "kept"
-
-    def _count_gaps(self, column: Column, typed: Typed) -> tuple[int, int]:
-        """The usable rows with no value, and how many of those held something unreadable."""
-        is_missing = column.values < 0 if column.kind == "category" else np.isnan(column.values)
-        rows = slice(None) if self._rows is None else self._rows
-        n_stray = 0 if typed.is_stray is None else np.count_nonzero(typed.is_stray[rows])
-        return int(np.count_nonzero(is_missing)), int(n_stray)
+        return columns.read_as(name, "category") if features.is_code(typed.column) else typed
 
 
-def _usable_part(column: Column, rows: Ints | None) -> Column:
-    if rows is None:
-        return column
-    if column.kind != "category":
+def _usable_part(column: Column, rows: Ints | slice) -> Column:
+    if column.kind != "category" or isinstance(rows, slice):
         return replace(column, values=column.values[rows])
     used, codes = compact(column.values[rows], len(column.labels))
     return replace(column, values=codes, labels=tuple(column.labels[i] for i in used.tolist()))

@@ -1,14 +1,16 @@
 """A file once it has been read: typed columns, usable rows and an account of the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
-from avmledger.arrays import Dates, Floats, Ints, Texts
+from avmledger.arrays import Dates, Flags, Floats, Ints, Texts
 from avmledger.data.options import ReadOptions
 
 Kind = Literal["number", "category", "date"]
+RARE = "(rare)"  # Stored in place of a label that few properties have.
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class Column:
     values: NDArray[Any]
     labels: tuple[str, ...] = ()  # Sorted, and each one occurs.
     is_joined: bool = False
+
+    def is_known(self, rows: Ints | slice = slice(None)) -> Flags:
+        return self.values[rows] >= 0 if self.kind == "category" else ~np.isnan(self.values[rows])
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class Sales:
     n_lookalikes: int  # Kept rows that repeat an earlier row, where nothing could tell for sure.
     default_groups: tuple[str, ...] = ()  # A reference dataset's, written as for --group.
     credit: str | None = None
+    remarks: dict[str, int] = field(default_factory=dict)  # title_rows and hidden_rows, if any.
 
     def __len__(self) -> int:
         return len(self.source_rows)
