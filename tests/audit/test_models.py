@@ -3,8 +3,9 @@ import sys
 import numpy as np
 import pytest
 from audit.markets import market, properties_from, recipe
+from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.compose import make_column_transformer
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -106,6 +107,27 @@ def test_a_pipeline_that_picks_columns_gets_them_raw_and_by_name():
     np.testing.assert_allclose(theirs.intervals.upper, ours.intervals.upper)
 
 
+@pytest.mark.parametrize("labels", ["category", object, ["category", object]], ids=str)
+def test_a_pipeline_finds_its_categories_by_their_type(labels):
+    properties, price = market(gaps=False)
+    columns = make_column_transformer(
+        ("passthrough", make_column_selector(dtype_include="number")),
+        (OneHotEncoder(sparse_output=False), make_column_selector(dtype_include=labels)),
+    )
+    own, split = make_pipeline(columns, LinearRegression(tol=1e-12)), random_split(300, 0)
+    theirs, ours = (audit_split(properties, price, recipe(m), split) for m in (own, "ols"))
+    np.testing.assert_allclose(theirs.intervals.upper, ours.intervals.upper)
+
+
+@pytest.mark.parametrize("told", [{}, {"verbose": 1}], ids=str)
+def test_lightgbm_gets_one_thread_and_leaves_stdout_alone(capfd, told):
+    own = make_pipeline(StandardScaler(), LGBMRegressor(n_estimators=3, **told))
+    assert make_estimator(own, {}, seed=0)[-1].n_jobs == 1
+    audit_split(*market(), recipe(own), random_split(300, 0))
+    printed = capfd.readouterr()
+    assert (printed.out, "[LightGBM]" in printed.err) == ("", bool(told))
+
+
 @pytest.mark.parametrize(
     ("model", "params", "n_sales", "message"),
     [
@@ -142,7 +164,7 @@ def test_a_valuation_that_overflows_is_refused_with_its_row():
     row = split.rows(TEST)[2]
     properties.numbers[row, 0] = 1e12
     with pytest.raises(InputError, match=f"1 property, first in usable row {row + 1}:"):
-        audit_split(properties, price, recipe(method="log"), split)
+        audit_split(properties, price, recipe(LinearRegression(), "log"), split)
 
 
 @pytest.fixture

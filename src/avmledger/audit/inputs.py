@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from avmledger.arrays import Floats, Ints
 
 TRAIN, CALIBRATION, TEST, UNUSED = range(4)
+# Raised when fits change their figures, so that a recorded run is refitted as it was made.
+# 2: least squares limits its valuations on the log scale, and pipelines get categorical columns.
+MODELS_VERSION = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,7 @@ class Recipe:
     method: str
     level: Fraction
     by_value_band: bool = False
+    models_version: int = MODELS_VERSION
 
 
 @dataclass(frozen=True)

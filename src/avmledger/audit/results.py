@@ -32,6 +32,7 @@ class Terms:
     means: Floats  # A missing number takes this value.
     sds: Floats  # Divides by n; 1 for a constant column.
     coefficients: Floats
+    limits: tuple[float, float] | None = None  # The lowest and highest valuation that it gives.
 
 
 @dataclass(frozen=True)

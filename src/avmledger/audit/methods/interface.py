@@ -29,6 +29,7 @@ class Task:
             price=self.price.take(rows),
             log_scale=log_scale,
             seed=self.split.seed or 0,
+            models_version=self.recipe.models_version,
         )
 
 

@@ -1,5 +1,6 @@
 """Valuation models. scikit-learn is imported only when a model needs it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from avmledger.wording import counted, listed, nearest
 
 MODEL_NAMES = ("ols", "tree", "forest", "knn", "mlp", "boosted", "ensemble")
 SUPPLIED = "supplied"
+# On the log scale, a feature far outside training would multiply a valuation without end.
+MOST_BEYOND_TRAINING = 5
 _WITHOUT_PARAMS = ("ols", "ensemble", SUPPLIED)
 
 
@@ -44,6 +47,10 @@ def fit_model(training: Training) -> Model:
         raise InputError("There are too few sales: none is left to train the model on.")
     if training.model == "ols":
         terms = fit_terms(training.properties, training.rows, training.target)
+        if training.log_scale and training.models_version >= 2:
+            lowest, highest = float(training.price.min()), float(training.price.max())
+            limits = lowest / MOST_BEYOND_TRAINING, highest * MOST_BEYOND_TRAINING
+            terms = replace(terms, limits=limits)
         return LinearModel(terms, training.log_scale)
     if training.model == "ensemble":
         from avmledger.audit.models.ensemble import fit_ensemble

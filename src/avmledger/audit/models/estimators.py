@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression
@@ -34,6 +34,13 @@ _DEFAULTS: dict[str, Callable[[], Any]] = {
     ),
     "boosted": HistGradientBoostingRegressor,
 }
+_BOOSTERS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "lightgbm": ({"n_jobs": 1}, {"verbose": -1}),
+    "xgboost": ({"n_jobs": 1}, {}),
+    # Fits side by side would also write over each other's log files.
+    "catboost": ({"thread_count": 1, "allow_writing_files": False}, {"verbose": False}),
+}
+_LOUDNESS = frozenset({"verbose", "verbosity", "silent", "logging_level", "verbose_eval"})
 
 # The network's iterations are a budget, and the audit measures the result. Set once, because
 # catch_warnings is not thread-safe.
@@ -55,8 +62,10 @@ def make_estimator(model: Any, params: dict[str, Any], seed: int) -> Any:
         own_name = name.rpartition("__")[2]
         if own_name == "random_state" and value is None:
             estimator.set_params(**{name: seed})
-        elif own_name == "n_jobs" and value is not None:
+        elif own_name in ("n_jobs", "num_threads", "nthread") and value is not None:
             estimator.set_params(**{name: 1})
+    for part in _parts(estimator):
+        _quieten(part)
     if model == "mlp":
         # Weights start near 1 and move in small steps: they never reach a raw price.
         return TransformedTargetRegressor(
@@ -65,12 +74,24 @@ def make_estimator(model: Any, params: dict[str, Any], seed: int) -> Any:
     return estimator
 
 
+def _quieten(part: Any) -> None:
+    """The boosting libraries take every core and print their progress, unless told not to."""
+    libraries = {kind.__module__.partition(".")[0] for kind in type(part).__mro__}
+    for library in libraries & _BOOSTERS.keys():
+        one_thread, quiet = _BOOSTERS[library]
+        is_told = not _LOUDNESS.isdisjoint(part.get_params())
+        part.set_params(**one_thread, **{} if is_told else quiet)
+
+
 class Preparation(Protocol):
     def transform(self, properties: Properties, rows: Ints) -> Any: ...
 
 
+@dataclass(frozen=True)
 class NamedColumns:
-    """The features untouched, as a data frame, for a pipeline that picks its own columns."""
+    """The features untouched, as a data frame, for an estimator that picks its own columns."""
+
+    labels_as: str  # category or object
 
     def transform(self, properties: Properties, rows: Ints) -> Any:
         import pandas as pd
@@ -80,12 +101,12 @@ class NamedColumns:
         )
         codes = properties.codes.take(rows, axis=0).T
         labelled = {
-            name: np.array([*labels, np.nan], dtype=object)[column]
+            name: pd.Categorical.from_codes(column, pd.Index(labels, dtype=object))
             for name, labels, column in zip(
                 properties.category_names, properties.category_labels, codes, strict=True
             )
         }
-        return frame.join(pd.DataFrame(labelled, dtype=object))
+        return frame.join(pd.DataFrame(labelled, dtype=self.labels_as))
 
 
 @dataclass(frozen=True)
@@ -117,16 +138,45 @@ def fit_estimator(training: Training) -> EstimatorModel:
             f"There are too few sales: 'knn' averages {estimator.n_neighbors} neighbours, "
             f"and has {counted(len(rows), 'sale')} to train on."
         )
-    preparation: Preparation = (
-        NamedColumns() if _picks_columns(estimator) else Encoder.fit(training.properties, rows)
-    )
+    preparation: Preparation
+    if not any(map(_picks_columns, _parts(estimator))):
+        preparation = Encoder.fit(training.properties, rows)
+    elif training.models_version < 2 or _picks_text(estimator):
+        preparation = NamedColumns("object")
+    else:
+        preparation = NamedColumns("category")
     with explained(f"The model '{name}' could not be fitted to {counted(len(rows), 'sale')}"):
         estimator.fit(preparation.transform(training.properties, rows), training.target)
     return EstimatorModel(name, preparation, estimator, training.log_scale)
 
 
-def _picks_columns(estimator: Any) -> bool:
-    return any(isinstance(part, ColumnTransformer) for part in estimator.get_params().values())
+def _parts(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params().values()]
+
+
+def _picks_columns(part: Any) -> bool:
+    """Whether it selects columns, or is told by name which of them are categories."""
+    if isinstance(part, type) or not hasattr(part, "get_params"):
+        return False
+    given = part.get_params()
+    named = [given.get(key) for key in ("cat_features", "categorical_features")]
+    has_names = any(isinstance(v, list | tuple) and str in map(type, v) for v in named)
+    return has_names or isinstance(part, ColumnTransformer)
+
+
+def _picks_text(estimator: Any) -> bool:
+    """Whether a selector looks for labels as plain text, and would pass over categorical ones."""
+    import pandas as pd
+
+    text = pd.DataFrame({"labels": ["a"]}, dtype=object)
+    selectors = (
+        make_column_selector(dtype_include=columns.dtype_include)
+        for part in _parts(estimator)
+        if isinstance(part, ColumnTransformer)
+        for _, _, columns in part.transformers
+        if isinstance(columns, make_column_selector)
+    )
+    return any(select(text) and not select(text.astype("category")) for select in selectors)
 
 
 def _name(model: Any) -> str:

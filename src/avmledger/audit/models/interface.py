@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.inputs import Properties
+from avmledger.audit.inputs import MODELS_VERSION, Properties
 from avmledger.audit.results import Terms
 
 ROWS_IN_BATCH = 4096
@@ -24,6 +24,7 @@ class Training:
     price: Floats  # One for each of `rows`.
     log_scale: bool
     seed: int
+    models_version: int = MODELS_VERSION
 
     @property
     def target(self) -> Floats:

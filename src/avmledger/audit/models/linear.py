@@ -39,7 +39,8 @@ class LinearModel:
             slopes.take(categorical),
         )
         predicted += intercept - (slopes * terms.means).compress(is_indicator).sum()
-        return to_price(predicted, self.log_scale)
+        values = to_price(predicted, self.log_scale)
+        return values if terms.limits is None else values.clip(*terms.limits)
 
 
 def weighted_sums(

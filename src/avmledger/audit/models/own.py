@@ -1,8 +1,9 @@
 """Finding and checking a user's own scikit-learn estimator."""
 
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module, invalidate_caches
 from operator import attrgetter
 from pathlib import Path
@@ -47,9 +48,12 @@ def check_estimator(estimator: Any) -> None:
 
 @contextmanager
 def explained(what_happened: str) -> Iterator[None]:
-    """Turn a failure in someone else's code into one sentence."""
+    """Turn a failure in someone else's code into one sentence, and keep its chatter off stdout."""
+    # The redirection is the whole process's, so threads would undo it in the wrong order.
+    is_alone = threading.current_thread() is threading.main_thread()
     try:
-        yield
+        with redirect_stdout(sys.stderr) if is_alone else nullcontext():
+            yield
     except (AvmledgerError, MemoryError):
         raise
     except Exception as error:
