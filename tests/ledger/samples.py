@@ -28,6 +28,7 @@ PACKING = {
 def write_everything(ledger):
     sales = made_up_sales(120)
     sales.loc[3, "price"] = np.nan
+    sales.loc[7, "rooms"] = 40
     ledger.run_all(sales, method=["absolute", "cv-plus", "cqr"], splits=2, jobs=1, **ROLES)
     areas = ledger.file.path.with_name("areas.csv")
     pd.DataFrame({"district": sorted(set(sales.district)), "share": [1, 1, 2, 2]}).to_csv(

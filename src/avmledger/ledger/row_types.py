@@ -64,3 +64,5 @@ class Term(TypedDict):
     train_mean: float
     train_sd: float
     coefficient: float
+    lowest: float | None
+    highest: float | None

@@ -1,4 +1,5 @@
--- One row per term of a linear fit. Term 0 is the intercept, which has no feature.
+-- One row per term of a linear fit. Term 0 is the intercept, which has no feature. On the log
+-- scale, that row also has the lowest and highest valuation that the fit gives.
 create table stored_terms (
     entry_no integer not null,
     run_id integer not null,
@@ -8,5 +9,7 @@ create table stored_terms (
     category varchar,
     train_mean double not null,
     train_sd double not null,
-    coefficient double not null
+    coefficient double not null,
+    lowest double,
+    highest double
 );

@@ -90,7 +90,7 @@ def _read(options: RunOptions, target: str) -> tuple[Sales, list[str]]:
     while True:
         trial = replace(options, target=target, ignore=[*options.ignore, *giveaways])
         sales = read_sales(options.source, reading_options(trial))
-        found = find_giveaway(properties_of(sales), sales.price, allowed=sales.options.feature)
+        found = find_giveaway(properties_of(sales), sales.price, allowed=sales.options.asked_for)
         if found is None or not options.target:
             return sales, giveaways
         giveaways.append(found[0][0])

@@ -114,5 +114,7 @@ def _recorded_terms(reader: Reader, run_id: int) -> Terms | None:
     if split_no is None:
         return None
     rows = reader.select(Term, "stored_terms", "term_no", run_id=run_id, split_no=split_no)
-    features, categories, means, sds, coefficients = zip(*(r.values() for r in rows), strict=True)
-    return Terms(features, categories, np.array(means), np.array(sds), np.array(coefficients))
+    features, categories, *figures, lowest, highest = zip(*(r.values() for r in rows), strict=True)
+    means, sds, coefficients = map(np.array, figures)
+    limits = None if lowest[0] is None else (lowest[0], highest[0])
+    return Terms(features, categories, means, sds, coefficients, limits)

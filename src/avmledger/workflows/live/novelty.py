@@ -4,7 +4,8 @@ import numpy as np
 
 from avmledger.arrays import Flags, Floats, Texts
 from avmledger.audit.inputs import CALIBRATION, TRAIN
-from avmledger.data.sales.usable import Column
+from avmledger.data.sales.usable import RARE, Column
+from avmledger.workflows.dataset_rows import cells
 from avmledger.workflows.features import as_numbers
 from avmledger.workflows.live.model import LiveRun
 from avmledger.workflows.live.properties import Unsold, relabelled
@@ -34,7 +35,7 @@ def _is_new(column: Column, known: Column, rows: np.ndarray) -> Flags:
     if column.kind != "category":
         return _is_beyond(as_numbers(column), as_numbers(known)[rows])
     codes = relabelled(column, known).values
-    is_unknown_label = (codes < 0) & (column.values >= 0)
+    is_unknown_label = ((codes < 0) & (column.values >= 0)) | (cells(column) == RARE)
     return np.asarray(is_unknown_label | ~np.isin(codes, known.values[rows]))
 
 

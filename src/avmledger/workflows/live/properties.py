@@ -8,6 +8,7 @@ import numpy as np
 from avmledger.arrays import Dates
 from avmledger.audit.inputs import Properties
 from avmledger.data.formats.table import is_mentioned
+from avmledger.data.sales.features import with_rare_hidden
 from avmledger.data.sales.read import read_properties
 from avmledger.data.sales.usable import Column, Sales
 from avmledger.errors import InputError
@@ -28,7 +29,7 @@ from avmledger.workflows.run.supplied import assessed_share
 class Unsold:
     usable: UsableRows
     valued_on: Dates
-    columns: dict[str, Column]  # Under the run's names, with the file's own labels.
+    columns: dict[str, Column]  # Under the run's names, as they are stored.
     properties: Properties  # With the run's labels.
     held: frozenset[str]  # Columns that hold, or are made from, the last calibration date.
     skipped_conditions: list[str]
@@ -61,7 +62,7 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
     if supplied:
         usable.exclude(~(column_named(read, supplied).values > 0), "not valued")
     rows = usable.rows
-    columns = {name: _at(read.columns[name], rows) for name in wanted}
+    columns = {name: _as_stored(_at(read.columns[name], rows), sales) for name in wanted}
     columns |= {name: _at(column, np.zeros(len(rows), int)) for name, column in held.items()}
     columns |= {name: _of_area(sales, name, columns) for name in by_area}
     features = [relabelled(columns[name], sales.columns[name]) for name in sales.features]
@@ -87,6 +88,19 @@ def relabelled(column: Column, like: Column) -> Column:
     code_of = {label: code for code, label in enumerate(like.labels)}
     codes = np.array([*(code_of.get(label, -1) for label in column.labels), -1], np.int32)
     return replace(like, values=codes[column.values])
+
+
+def _as_stored(column: Column, sales: Sales) -> Column:
+    """In a feature that the user never named, a label that the run did not store stays unstored."""
+    options = sales.options
+    if column.kind != "category" or column.name in (
+        *options.asked_for,
+        *options.category,
+        *options.keep,
+    ):
+        return column
+    known = set(sales.columns[column.name].labels)
+    return with_rare_hidden(column, np.array([label in known for label in column.labels], bool))
 
 
 def _supplied_column(given: ValueOptions, run: LiveRun) -> str | None:

@@ -92,7 +92,21 @@ def contributions(terms: list[Term], values: Mapping[str, Any]) -> list[Row]:
             | {name: term.get(name) if term["category"] is None else None for name in shown},
         )
         row["contribution"] += added
-    return list(by_feature.values())
+    return [
+        *by_feature.values(),
+        *_limit(terms, sum(r["contribution"] for r in by_feature.values())),
+    ]
+
+
+def _limit(terms: list[Term], total: float) -> list[Row]:
+    """The step that brings a sum on the log scale back within the fit's limits, if it needs one."""
+    lowest, highest = (terms[0]["lowest"], terms[0]["highest"]) if terms else (None, None)
+    if lowest is None or highest is None or math.log(lowest) <= total <= math.log(highest):
+        return []
+    limit = lowest if total < math.log(lowest) else highest
+    unused = dict.fromkeys(("train_mean", "train_sd", "coefficient"))
+    step = math.log(limit) - total
+    return [{"term": "(held at the limit)", "value": limit, "contribution": step, **unused}]
 
 
 def _history(reader: Reader, run: ExplainedRun, sale: Sale, split_no: int | None) -> Row:

@@ -29,7 +29,7 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
     recipe, profile, claims = audit.inputs.recipe, audit.profile, audit.claims
     alpha = float(1 - recipe.level)
     settings = {name: getattr(audit.options, name) for name in _SETTINGS}
-    settings["level"] = float(recipe.level)
+    settings |= {"level": float(recipe.level), "models_version": recipe.models_version}
     settings |= {"params": _params(audit), "profile": profile, "ties_at_cuts": _ties_at_cuts(audit)}
     tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys())
     return {

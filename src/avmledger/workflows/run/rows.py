@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.arrays import Floats
+from avmledger.audit.far_sales import find_far_sales
 from avmledger.audit.inputs import TEST, Split
 from avmledger.audit.methods import is_light
 from avmledger.audit.segments import Attribute, find_segments
@@ -93,6 +94,7 @@ def run_rows(
         *_ratio_rows(audit.profile, len(audit.splits) if audit.claims else 0),
         Part("stored_claims").add(audit.claims.as_columns() if audit.claims else {}),
         Part("stored_areas").add(_area_columns(audit)),
+        Part.of_rows("stored_far_sales", _far_sale_rows(audit)),
     ]
 
 
@@ -204,6 +206,18 @@ def _ratio_rows(profile: dict[str, Any], judged_split: int) -> list[Part]:
     return [
         Part.of_rows("stored_ratio_ranges", ranges),
         Part.of_rows("stored_ratio_settings", [setting]),
+    ]
+
+
+def _far_sale_rows(audit: PlannedRun) -> list[dict[str, Any]]:
+    return [
+        {
+            "sale_no": int(audit.inputs.sale_nos[row]),
+            "feature": name,
+            "value": value,
+            "nearest": near,
+        }
+        for row, name, value, near in find_far_sales(audit.inputs.properties)
     ]
 
 

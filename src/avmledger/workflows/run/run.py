@@ -65,13 +65,13 @@ def check_features(sales: Sales, properties: Properties) -> None:
             "No column can serve as a feature: name some with --feature, "
             "or audit given figures with --valuation."
         )
-    found = find_giveaway(properties, sales.price, allowed=sales.options.feature)
+    found = find_giveaway(properties, sales.price, allowed=sales.options.asked_for)
     if found is not None:
         names, explained = found
         raise InputError(
             f"{listed(repr(name) for name in names)} {'give' if names[1:] else 'gives'} the price "
             f"away, explaining {explained:.1%} of it: drop it with --ignore {quote(names[0])}, or "
-            "name it with --feature if it is known before the sale."
+            "name it with --include if it is known before the sale."
         )
 
 

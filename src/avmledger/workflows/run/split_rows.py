@@ -93,6 +93,8 @@ def calibration_rows(
             "train_sd": terms.sds,
             "coefficient": terms.coefficients,
         }
+        for name, limit in zip(("lowest", "highest"), terms.limits or (), strict=False):
+            tables["stored_terms"][name] = np.array([limit, *[np.nan] * (len(terms.features) - 1)])
     if shapes := _shapes(sale_nos, scores.prediction, scores.groups, scores.folds):
         tables["stored_shapes"] = shapes
     return tables

@@ -94,5 +94,9 @@ def dataset_summary(sales: Sales) -> Row:
             {"used_as" if key == "use" else key: value for key, value in vars(reading).items()}
             for reading in sales.readings
         ],
-        "options": {"features": sales.features, "reading": sales.options.as_recorded()},
+        "options": {
+            "features": sales.features,
+            "reading": sales.options.as_recorded(),
+            "remarks": sales.remarks,
+        },
     }

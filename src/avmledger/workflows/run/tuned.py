@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from avmledger.data.sales.usable import Column, Sales
+from avmledger.data.sales.usable import RARE, Column, Sales
 from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader, Row
 from avmledger.options.run import RunOptions
 from avmledger.wording import listed
-from avmledger.workflows.dataset_rows import stored_sales
+from avmledger.workflows.dataset_rows import cells, stored_sales
 from avmledger.workflows.run.planning import Tuning
 
 
@@ -77,6 +77,8 @@ def _property_codes(sales: Sales) -> np.ndarray:
 
 
 def _is_same(one: Column, other: Column) -> bool:
-    return (one.kind, one.labels) == (other.kind, other.labels) and np.array_equal(
-        one.values, other.values, equal_nan=True
-    )
+    if one.kind != "category" or other.kind != "category":
+        return one.kind == other.kind and np.array_equal(one.values, other.values, equal_nan=True)
+    # Naming a feature as a group brings back its rare labels.
+    ours, theirs = cells(one), cells(other)
+    return bool(((ours == theirs) | (ours == RARE) | (theirs == RARE)).all())

@@ -65,7 +65,10 @@ def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
             tuning, _ = load_tuning(reader, options, sales)
     if tuning is not None:
         tuning = replace(tuning, params=json.loads(run["settings"])["params"])
-    return plan_runs(sales, [options], tuning)[0]
+    [audit] = plan_runs(sales, [options], tuning)
+    version = json.loads(run["settings"]).get("models_version", 1)
+    recipe = replace(audit.inputs.recipe, models_version=version)
+    return replace(audit, inputs=replace(audit.inputs, recipe=recipe))
 
 
 def _replay_standards(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 -- One row per term of a linear fit. On the method's scale, a valuation is the sum of
--- coefficient × (value − train_mean) / train_sd, and the intercept's value is 1.
+-- coefficient × (value − train_mean) / train_sd, and the intercept's value is 1. Where the
+-- intercept's row has lowest and highest, the valuation is then held between them.
 create view coefficients as
 select
     run_id,
@@ -10,5 +11,7 @@ select
     coefficient,
     term_no,
     feature,
-    category
+    category,
+    lowest,
+    highest
 from stored_terms;
