@@ -60,6 +60,11 @@ def amount(value: float | None) -> str:
     return f"{value:,.{min(decimals, 6)}f}"
 
 
+def edge_text(edge: float) -> str:
+    """Years and other four-digit numbers read better without a comma."""
+    return f"{edge + 0.0:,.15g}" if abs(edge) >= 10_000 else f"{edge + 0.0:.15g}"
+
+
 def percent(share: float | None, decimals: int = 1) -> str:
     """`0.9051` as `90.5%`."""
     return NOTHING if share is None else f"{share:.{decimals}%}"
@@ -141,17 +146,6 @@ def tally(items: Iterable[str] | Mapping[str, int]) -> str:
 
 
 # Templates have these as filters.
-FORMATS: tuple[Callable[..., Any], ...] = (
-    *(amount, capital, counted, each, f_or_t, in_full, listed, moment, p_value, parameters),
-    *(
-        percent,
-        promised,
-        r_squared,
-        ratio_figure,
-        signed_percent,
-        tally,
-        thousands,
-        times,
-        variance,
-    ),
-)
+FORMATS: list[Callable[..., Any]] = [capital, counted, each, listed, moment, parameters, tally]
+FORMATS += [amount, edge_text, in_full, percent, promised, signed_percent, thousands, times]
+FORMATS += [f_or_t, p_value, r_squared, ratio_figure, variance]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avmledger.arrays import Flags, Floats, Ints
+from avmledger.wording import edge_text
 
 MAX_SEGMENTS = 3
 MAX_CONDITIONS = 3
@@ -165,11 +166,6 @@ def round_edges(values: Floats, n_bands: int) -> Floats:
     digits = 2 - math.floor(math.log10(span))
     rounded: Floats = np.array(sorted({round(edge, digits) for edge in edges.tolist()}))
     return rounded.compress((rounded >= known[0]) & (rounded < known[-1]))
-
-
-def edge_text(edge: float) -> str:
-    """Years and other four-digit numbers read better without a comma."""
-    return f"{edge + 0.0:,.15g}" if abs(edge) >= 10_000 else f"{edge + 0.0:.15g}"
 
 
 def _marks(attribute: Attribute, values: np.ndarray) -> np.ndarray:

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from avmledger.arrays import Dates, Floats, Ints
-from avmledger.audit.segments import edge_text, round_edges
+from avmledger.audit.segments import round_edges
 from avmledger.data.formats.table import folded, is_mentioned, spellings
 from avmledger.data.sales.usable import Column, Sales
 from avmledger.errors import InputError
 from avmledger.options.run import VALUE_BAND
 from avmledger.options.values import parse_group
-from avmledger.wording import nearest
+from avmledger.wording import edge_text, nearest
 
 MISSING = "(missing)"
 MAX_SUBGROUPS = 20_000

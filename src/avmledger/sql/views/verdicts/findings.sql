@@ -18,6 +18,8 @@ with found as (
     select * from ratio_findings
     union all by name
     select * from live_findings
+    union all by name
+    select * from far_sale_findings
 ),
 
 weighed as (
