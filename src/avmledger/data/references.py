@@ -9,6 +9,7 @@ from pathlib import Path
 from avmledger.data.formats.files import read_bytes
 from avmledger.data.options import ReadOptions
 from avmledger.errors import InputError
+from avmledger.outputs import cache_folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,9 +101,7 @@ def obtain(reference: Reference) -> bytes:
     if archive is None:
         path = Path(__file__).with_name(reference.file_name)
         return reference.check(read_bytes(path), path)
-    from platformdirs import user_cache_path
-
-    cache = Path(os.environ.get("AVMLEDGER_CACHE") or user_cache_path("avmledger"))
+    cache = cache_folder()
     for folder in filter(None, [os.environ.get("AVMLEDGER_DATA"), cache]):
         if data := _from_folder(reference, archive, Path(folder)):
             return data
