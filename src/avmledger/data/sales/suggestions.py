@@ -37,7 +37,7 @@ def ask_for_target(source: object, columns: Columns) -> InputError:
             choices += f"\n--{role} could be {listed(names, most=6, last='or')}."
     words |= {"sheet": [str(given.sheet or "")], "encoding": [given.encoding or ""]}
     words["columns"] = [",".join(given.columns)]
-    command = ["avmledger", "run", str(source) if isinstance(source, str | os.PathLike) else "FILE"]
+    command = ["run", str(source) if isinstance(source, str | os.PathLike) else "FILE"]
     command += [w for key in words for value in words[key] if value for w in (f"--{key}", value)]
     return InputError(
         f"Name the column of sale prices with --target. The columns of {columns.table.title} are "
