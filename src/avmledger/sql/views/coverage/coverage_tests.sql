@@ -17,7 +17,8 @@ with placed as (
         is_claim and (metric.regime <> 'random' or run.method = 'cv-plus') as has_own_share,
         -- The date split tests a fifth of the sales, so its groups would waste an equal share.
         case when metric.regime = 'date' and metric.subgroup_no > 0 then 0.25 else 1 end as weight,
-        coalesce(effect.miss_effect, 1) as design_effect,
+        -- A smaller effect matters less than the rounding of counts that it would bring.
+        case when effect.miss_effect >= 1.05 then effect.miss_effect else 1 end as design_effect,
         -- The margins keep rounding noise in a sum of fractions from adding a miss.
         ceil(metric.n_intervals * (1 - metric.coverage) - 1e-6)::bigint as n_misses,
         round(1 - metric.coverage, 10) as miss_rate
