@@ -9,7 +9,7 @@ import pytest
 from ledger.samples import column_digest, reseal
 from support import ROLES, made_up_sales
 
-from avmledger.ledger.definitions import FORMAT_VERSION, Definition
+from avmledger.ledger.definitions import FORMAT_VERSION, Definition, released
 from avmledger.ledger.install import add_comments
 from avmledger.ledger.part import Part, Staging
 
@@ -105,6 +105,12 @@ def test_a_ledger_with_fewer_tables_and_columns_is_read_and_then_upgraded(ledger
     assert (new.problems, new.notes) == ([], [])
     kinds = ledger.sql("select kind from entries order by entry_no").kind.tolist()
     assert kinds == ["definitions", "run", "definitions", "signoff"]
+
+
+def test_no_macro_has_a_with_clause_which_duckdb_1_4_0_cannot_read():
+    macros = [found for found in released().values() if found.kind == "macro"]
+    assert macros
+    assert [macro.name for macro in macros if "with" in macro.statement.split()] == []
 
 
 def newer(path):
