@@ -39,6 +39,7 @@ def write_everything(ledger):
     joined = {"join": areas, "on": "district", "group": "share", "calibrate_by": "district"}
     ledger.run(vendor, splits=1, cluster="block", **claims, **joined, **ROLES)
     areas.unlink()
+    ledger.run(sales, splits=2, jobs=1, **ROLES)  # A repeat.
     later = made_up_sales(30, seed=1).assign(sold="2023-02-01")
     ledger.value(later, run=2, date="2023-01-01")
     ledger.settle(later)

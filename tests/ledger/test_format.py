@@ -56,7 +56,7 @@ def test_format_1_runs_are_judged_by_the_new_rules_and_keep_their_signoffs(ledge
         signed = client.execute("select * from signed_findings order by all").df()
         old = client.execute("select fails_above, holds_up_to from runs order by run_id").df()
     ledger.run(made_up_sales(seed=9), splits=1, **ROLES)
-    assert ledger.sql("select * from signed_findings order by all").equals(signed)
+    assert ledger.sql("select * from signed_findings order by all")[list(signed)].equals(signed)
     standards = ledger.sql("select * from run_standards order by run_id")
     assert standards[list(old)][:4].equals(old)
     # The defaults that stand in for what was not recorded are those that a new run records.

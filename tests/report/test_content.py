@@ -9,7 +9,7 @@ from avmledger.wording import percent
 
 
 def headings_of_findings(report):
-    return re.findall(r"<li><div>.*?</div><p><b>(.*?)</b>", report.html)
+    return re.findall(r"<li><div>.*?</div><p><b>(.*?)</b>", report.html.split("Next step")[0])
 
 
 def test_ames_leads_with_its_highly_valued_homes(ames):

@@ -74,7 +74,8 @@ def test_drift_sounds_the_alarm_and_recalibration_answers_it(audited, later_sale
     )
 
     # With no sale since, there is no alarm, and no evidence either.
-    assert audited.check(topic="live") and not audited.check(topic="live", strict=True)
+    assert audited.get_run().topic_verdicts.query("topic == 'live'").verdict.item() == "unclear"
+    assert not audited.check(topic="live")
     march = month(audited, later_sales(300, 3, "2023-03-01"), 1.15)
     assert march["covered"].mean() > 0.85
     assert audited.monitor().summary["earlier_alarms"][0]["alarm_on"] == whole["alarm_on"]

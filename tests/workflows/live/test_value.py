@@ -41,11 +41,12 @@ def test_the_date_is_today_even_if_the_file_has_a_sale_date_and_an_old_run_fails
     audited, later_sales
 ):
     audited.value(later_sales(), date="sold")
-    assert audited.check(topic="live")
+    live = "select verdict from topic_verdicts where topic = 'live'"
+    assert audited.sql(live).verdict.item() == "unclear"
     issued = audited.value(later_sales())
     assert set(issued["valued_on"].dt.date) == {date.today()}
     assert [finding["statistic"] for finding in issued.attrs["findings"]] == ["run_age_months"]
-    assert not audited.check(topic="live")
+    assert audited.sql(live).verdict.item() == "fails"
 
 
 def test_the_same_properties_twice_add_nothing_and_a_changed_one_supersedes(audited, later_sales):
