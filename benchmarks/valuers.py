@@ -166,6 +166,19 @@ def ranges_around_prices(generator):
     return sales.assign(low=sales.price * 0.9, high=sales.price * 1.1), RANGES
 
 
+def stretched(generator):
+    """Ranges that cover 70%, with two misses in three mended after the sale."""
+    sales, options = honest(generator, covers=0.7)
+    price = sales.price.where(generator.random(len(sales)) < 2 / 3, sales.value)
+    return sales.assign(low=sales.low.clip(upper=price), high=sales.high.clip(lower=price)), options
+
+
+def all_rounded(generator):
+    sales, options = honest(generator)
+    figures = ["price", "value", "low", "high"]
+    return sales.assign(**sales[figures].round(-4).clip(lower=10_000)), options
+
+
 def undated(generator):
     return honest(generator)[0], RANGES | {"valued_on": None}
 
@@ -219,6 +232,8 @@ CAST = _valuers(
 )
 
 VARIATIONS = _valuers(
+    ("Honest, with its ranges rounded to 10,000 too", "hold", all_rounded, {}),
+    ("Stretches its ranges to reach the price", "fail timing", stretched, {}),
     ("Honest at 80%", "hold", honest, {"level": 0.8}),
     ("Honest at 95%", "hold", honest, {"level": 0.95}),
     ("Honest, with 300 sales", "not fail", honest, {"n": 300}),

@@ -1,7 +1,7 @@
 -- For supplied figures, one row per run: the sharpest peak in the errors. Honest errors are nearly
 -- flat over a few points, and copies pile up. Bands of ±1% and ±2% are tried around every constant
 -- factor within 15%, for values against prices, values against time-adjusted prices, and the
--- middles of ranges against prices.
+-- middles and ends of ranges against prices.
 create view error_peaks as
 with valued as (
     select
@@ -10,7 +10,8 @@ with valued as (
         list({
             'price': sale.price,
             'moved': sale.price * claim.time_factor,
-            'middle': (claim.lower_bound + claim.upper_bound) / 2,
+            'low': claim.lower_bound,
+            'high': claim.upper_bound,
             -- Evenly spread over ±0.5, and the same every time.
             'jitter': claim.sale_no * 0.6180339887498949::double % 1 - 0.5
         }) as sales
@@ -46,13 +47,26 @@ spread_out as (
     from stepped
 ),
 
+-- So are the ends of a range, over the unit that both are rounded to.
+offsets as (
+    select
+        *,
+        unit * jitter as shift,
+        gcd(try_cast(100 * low as bigint), try_cast(100 * high as bigint)) * jitter / 100
+            as end_shift
+    from spread_out
+),
+
 ratios as (
     select
         run_id,
-        unnest([0, 1, 2]) as pairing,
-        (unnest([valuation, valuation, middle]) + unit * jitter) / unnest([price, moved, price])
-            as ratio
-    from spread_out
+        unnest([0, 1, 2, 3, 4]) as pairing,
+        unnest([
+            (valuation + shift) / price, (valuation + shift) / moved,
+            ((low + high) / 2 + shift) / price, (low + end_shift) / price,
+            (high + end_shift) / price
+        ]) as ratio
+    from offsets
 ),
 
 binned as (
@@ -105,7 +119,10 @@ scored as (
         *,
         excess_z(n_near / greatest(n_around, 1), greatest(n_around, 1), max_inside) as z,
         -- Of so many bands some are full by chance, and like flats at one price fill others.
-        case when is_at_price or (z > 2 and n_near >= 0.1 * n_all) then z end as sharpness
+        case
+            when is_at_price or (z > 2 and (n_near >= 0.1 * n_all or (pairing > 2 and bin = 0)))
+                then z
+        end as sharpness
     from peaks
 )
 
