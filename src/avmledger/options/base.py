@@ -24,6 +24,9 @@ class Panel(Enum):
     MACHINE = "Machine"
 
 
+_PANELS = list(Panel)
+
+
 @dataclass(frozen=True)
 class Help:
     """How an option shows on the command line. A flag has no `metavar`."""
@@ -114,7 +117,7 @@ def declared(options: type[Options]) -> dict[str, Declared]:
         if hasattr(field.type, "__metadata__")
         for kind, about in [field.type.__metadata__]
     ]
-    found.sort(key=lambda option: (not option.help.is_argument, [*Panel].index(option.help.panel)))
+    found.sort(key=lambda option: (not option.help.is_argument, _PANELS.index(option.help.panel)))
     return {option.name: option for option in found}
 
 
