@@ -36,6 +36,15 @@ def test_figures_stay_finite_and_the_sale_is_named(ledger, with_giant):
     assert ledger.verify(replay=True).problems == []
 
 
+def test_the_summary_the_gate_and_the_report_name_it(cli, tmp_path, with_giant):
+    with_giant.to_csv(tmp_path / "sales.csv", index=False)
+    roles = [word for role, column in ROLES.items() for word in (f"--{role}", column)]
+    summary = cli("run", "sales.csv", *roles, "--splits", 2, "--report", "report.html").stdout
+    for text in (summary, (tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "Check property giant: area is 40,000" in text
+    assert "Check that sale" in cli("check", "--topic", "data", expect=4).stdout
+
+
 def test_a_run_from_before_the_limits_replays_without_them(ledger, with_giant, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(planning, "Recipe", partial(planning.Recipe, models_version=1))

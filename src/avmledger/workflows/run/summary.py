@@ -42,9 +42,9 @@ def run_summary(reader: Reader, run_id: int) -> Row:
     summary = {
         **run,
         **judged,
-        # The findings on all the sales, and the failures. The view has the rest.
+        # Of the many findings on groups, only the failures. The view has the rest.
         "findings": [
-            f for f in judged["findings"] if f["kind"] == "all" or f["verdict"] == "fails"
+            f for f in judged["findings"] if not f["subgroup_no"] or f["verdict"] == "fails"
         ],
         "metrics": regimes,
         "overall_coverage": in_regime_order([test for test in tests if test["kind"] == "all"]),

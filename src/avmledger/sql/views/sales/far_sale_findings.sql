@@ -23,6 +23,7 @@ select
     1 as n_sales,
     far.value as estimate,
     'unclear' as verdict,
+    'far_from_others' as reason,
     'sale' as kind,
     'screen' as role,
     case when far.value < far.nearest then far.nearest end as range_low,
