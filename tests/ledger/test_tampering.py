@@ -133,7 +133,7 @@ def test_a_strangers_views_and_macros_are_never_run(copy, tmp_path):
 def test_a_dropped_last_entry_shows_against_its_checkpoint(cli, copy, tmp_path):
     earlier = copy.verify().checkpoint
     shutil.copy(copy.file.path, tmp_path / "earlier.duckdb")
-    latest = copy.signoff(decision="reject")
+    latest = copy.signoff(1, decision="reject")
     assert copy.verify(earlier)
     shutil.copy(tmp_path / "earlier.duckdb", copy.file.path)
     assert copy.verify()
