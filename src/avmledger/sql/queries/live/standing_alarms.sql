@@ -1,4 +1,4 @@
--- Whether an alarm stands in each of some runs. The last is the latest in alarm, or else the latest.
+-- Whether an alarm stands in each of some runs. The last is the latest in alarm, if there is one.
 select
     run_id,
     count(alarm_on) > 0 as alarm
