@@ -154,6 +154,11 @@ def biased(generator):
     return sales.assign(value=0.92 * sales.value), RANGES
 
 
+def biased_in_district(generator):
+    sales = ranged(market(generator))
+    return sales.assign(value=sales.value.mask(sales.district == "C", 1.16 * sales.value)), RANGES
+
+
 def copying(generator, share, noise=0.0, factor=1.0, unit=1):
     sales = market(generator)
     copies = sales.price * factor * np.exp(generator.normal(0, noise, len(sales)))
@@ -234,6 +239,12 @@ CAST = _valuers(
 VARIATIONS = _valuers(
     ("Honest, with its ranges rounded to 10,000 too", "hold", all_rounded, {}),
     ("Stretches its ranges to reach the price", "fail timing", stretched, {}),
+    (
+        "16% high in one district, with ranges moved to suit",
+        "fail accuracy",
+        biased_in_district,
+        {},
+    ),
     ("Honest at 80%", "hold", honest, {"level": 0.8}),
     ("Honest at 95%", "hold", honest, {"level": 0.95}),
     ("Honest, with 300 sales", "not fail", honest, {"n": 300}),

@@ -96,6 +96,14 @@ def test_accuracy_matches_independent_intervals(findings):
     assert (median.ci_low, median.ci_high) == pytest.approx(tuple(exact), abs=2e-4)
 
 
+def test_only_the_district_that_leans_fails(findings):
+    sales = sales_of("16% high")
+    medians = (sales.value / sales.price - 1).groupby(sales.district).median()
+    found = {name: finding(findings, "16% high", "median_error", name) for name in medians.index}
+    assert [row.estimate for row in found.values()] == pytest.approx(medians.tolist())
+    assert [name for name, row in found.items() if row.verdict != "holds"] == ["C"]
+
+
 def test_the_width_of_ranges_is_set_against_one_constant_percentage(findings):
     sales = sales_of("±49% on everything")
     price = sales.price / sales.value

@@ -19,6 +19,7 @@ _LEFT_OUT = {
     "accuracy",
     "accuracy_findings",
     "availability_findings",
+    "bias_findings",
     "coverage_by_level",
     "coverage_findings",
     "judged_sales",

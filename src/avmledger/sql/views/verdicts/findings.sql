@@ -15,6 +15,8 @@ with found as (
     union all by name
     select * from timing_findings
     union all by name
+    select * from bias_findings
+    union all by name
     select * from ratio_findings
     union all by name
     select * from live_findings
