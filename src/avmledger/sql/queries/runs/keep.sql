@@ -1,4 +1,5 @@
 -- Work a view out once for some runs.
 create table $kept as
 select * from $view  -- noqa: AM04
-where run_id in ($run_ids);
+-- DuckDB carries a range through joins, but not a list.
+where run_id between list_min([$run_ids]) and list_max([$run_ids]) and run_id in ($run_ids);

@@ -1,4 +1,5 @@
 -- Add further runs to a view that is being kept.
 insert into $kept
 select * from $view  -- noqa: AM04
-where run_id in ($run_ids);
+-- DuckDB carries a range through joins, but not a list.
+where run_id between list_min([$run_ids]) and list_max([$run_ids]) and run_id in ($run_ids);
