@@ -86,7 +86,7 @@ def seal_off(connection: Connection, allowed: Path | None = None) -> None:
         connection.execute(f"set {setting} = [{literal(str(allowed))}]")
     connection.execute(
         "set enable_external_access = false; "
-        "set allowed_configs = ['preserve_insertion_order', 'search_path']; "
+        "set allowed_configs = ['memory_limit', 'preserve_insertion_order', 'search_path']; "
         "set lock_configuration = true"
     )
 

@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from typing import TypedDict, get_args
 
 from avmledger.ledger.overview import in_regime_order
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.queries import query_text
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Finding, Verdict
 
 # In the order in which they are told. A new topic need not be listed.
 _TOPICS = ("timing", "live", "availability", "coverage", "bounds", "width", "accuracy", "ratio")
+# Past this, topics that do not count would keep the user waiting for a verdict that is known.
+MOST_SALES_FOR_EVERY_TOPIC = 100_000
 
 
 class RunVerdict(TypedDict):
@@ -38,6 +41,17 @@ class Judgement(RunVerdict):
     topics: list[TopicVerdict]
     unjudged: list[UnjudgedGroups]
     findings: list[Finding]
+
+
+def keep_deciding_findings(reader: Reader, run_ids: list[int]) -> list[str]:
+    """Keep the findings for `judge`. Returns the slow topics that were left out as not counting."""
+    slow = reader.fetch(
+        Row, "runs/slow_topics", run_ids=run_ids, most_sales=MOST_SALES_FOR_EVERY_TOPIC
+    )
+    if left_out := [row["topic"] for row in slow]:
+        reader.execute(query_text("runs/narrow_findings", topics=left_out))
+    reader.keep("findings", run_ids, "narrowed_findings" if left_out else "")
+    return left_out
 
 
 def judge(reader: Reader, run_id: int) -> Judgement:

@@ -33,7 +33,6 @@ _THREAD_LOCKS: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
 _WRITE_SETTINGS: dict[str, str | int] = {
     # Rows past this go to disk early, so that memory does not grow with the entry.
     "write_buffer_row_group_memory_limit": "100MB",
-    "memory_limit": "600MB",
     # Commit straight to the file, and spare writing every row to the log first.
     "checkpoint_threshold": "1KB",
     "auto_checkpoint_skip_wal_threshold": 1,

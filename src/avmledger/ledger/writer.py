@@ -55,7 +55,8 @@ class Writer(Reader):
             )
         head = self.head
         outdated = None if self.is_current or self._is_fresh else self._installed()
-        self.connection.execute("begin")
+        # Only while rows go in, so that they spill early. Judging a large run needs more.
+        self.connection.execute("set memory_limit = '600MB'; begin")
         if outdated is not None:
             install(self.connection, *outdated)
         if not self.is_current:
@@ -69,6 +70,7 @@ class Writer(Reader):
             self.in_doubt = None
             self._listener.recorded(checkpoint)
             self._fold_in_log()
+        self.connection.execute("reset memory_limit")
         del self.head, self.head_manifest
         self.table_names = self._list_tables()
         return checkpoint

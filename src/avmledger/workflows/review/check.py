@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from avmledger.errors import InputError
-from avmledger.ledger.judgement import Judgement, judge, worst
+from avmledger.ledger.judgement import Judgement, judge, keep_deciding_findings, worst
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Finding, Verdict
@@ -35,7 +35,10 @@ def check(options: CheckOptions, ledger: LedgerFile) -> Checked:
         run_ids = reader.run_ids([options.run])
         if options.run is None and {*options.topic, *options.regime} == {"live"}:
             run_ids = live_run_ids(reader, None)
-        reader.keep("findings", run_ids)
+        if options.topic or options.regime:
+            reader.keep("findings", run_ids)
+        else:
+            keep_deciding_findings(reader, run_ids)
         runs = [{**run_overview(reader, i), **_gated(reader, i, options)} for i in run_ids]
     findings: list[Finding] = [finding for run in runs for finding in run["findings"]]
     verdict = worst(run["verdict"] for run in runs)

@@ -25,7 +25,7 @@ from avmledger.workflows.output import check_writable
 from avmledger.workflows.run.planning import PlannedRun, each_run, plan_runs, reading_options
 from avmledger.workflows.run.record import is_own_model, run_record
 from avmledger.workflows.run.rows import run_rows
-from avmledger.workflows.run.summary import dry_run_summary, run_summary
+from avmledger.workflows.run.summary import dry_run_summary, run_summaries
 from avmledger.workflows.workers import workers
 
 
@@ -110,12 +110,11 @@ def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Re
             known = writer.ids_by_fingerprint("run")
             new_ids = _append(writer, dataset, staged, known, prints)
             run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
-            if summarise:
-                writer.keep("findings", run_ids)
             # Read while the rows are still in memory, which opening the file again would lose.
+            summaries = run_summaries(writer, run_ids) if summarise else [{} for _ in run_ids]
             return [
-                Recorded(i, i in new_ids.values(), run_summary(writer, i) if summarise else {})
-                for i in run_ids
+                Recorded(run_id, run_id in new_ids.values(), summary)
+                for run_id, summary in zip(run_ids, summaries, strict=True)
             ]
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from avmledger.data.sales.usable import Sales
-from avmledger.ledger.judgement import judge
+from avmledger.ledger.judgement import judge, keep_deciding_findings
 from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
@@ -26,8 +26,12 @@ class CoverageTest(TypedDict):
     is_promised: bool
 
 
-def run_summary(reader: Reader, run_id: int) -> Row:
-    """The reader must keep the run's findings."""
+def run_summaries(reader: Reader, run_ids: list[int]) -> list[Row]:
+    left_out = keep_deciding_findings(reader, run_ids)
+    return [_run_summary(reader, run_id) | {"topics_left_out": left_out} for run_id in run_ids]
+
+
+def _run_summary(reader: Reader, run_id: int) -> Row:
     run, judged = run_overview(reader, run_id), judge(reader, run_id)
     is_supplied = run["model"] == "supplied"
     # `run_summary` only adds metrics of supplied figures, and takes longer to plan.
