@@ -46,6 +46,8 @@ def write_everything(ledger):
     ledger.value(run=2, recalibrate=True)
     grid = {"knn": {"n_neighbors": [3, 5]}}
     avmledger.compare(sales, ledger=ledger, model=["ols", "knn"], grid=grid, jobs=1, **ROLES)
+    own_file = {"name": "A", "data": vendor.iloc[[5, *range(5, 120)]], "valuation": "value"}
+    ledger.run(vendor, supplier=[own_file], splits=1, **ROLES)
     ledger.signoff(1, decision="approve", reviewer="Model risk", note="Für alle.")
 
 

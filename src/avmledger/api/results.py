@@ -146,8 +146,10 @@ def all_runs(options: RunOptions, file: LedgerFile) -> list[Run]:
 
 
 def one_run(options: RunOptions, file: LedgerFile) -> Run:
-    if max(map(len, (options.model, options.method, options.valuation))) > 1:
-        raise InputError("Several models, methods or valuations are several runs: use run_all.")
+    if max(map(len, (options.model, options.method, options.valuation, options.supplier))) > 1:
+        raise InputError(
+            "Several models, methods, valuations or suppliers are several runs: use run_all."
+        )
     return all_runs(options, file)[0]
 
 

@@ -9,6 +9,8 @@ from avmledger.errors import InputError
 MAX_EXTRAPOLATED_MONTHS = 12
 _SALES_PER_SLOPE = 100
 _HUBER_K = 1.345
+# Between any usual FSD and any usual confidence score.
+_FSD_OR_SCORE = 0.4
 
 
 def fsd_fractions(stated: Floats, column: str) -> Floats:
@@ -25,6 +27,40 @@ def fsd_fractions(stated: Floats, column: str) -> Floats:
             f"and {known[other_form][0]:g}: give it one form with --derive."
         )
     return fsd / 100 if is_percent else fsd
+
+
+def refuse_score_as_fsd(fsd: Floats, column: str) -> None:
+    """Ranges as wide as a score would cover nearly every price."""
+    if (typical := np.nanmedian(fsd)) > _FSD_OR_SCORE:
+        raise InputError(
+            f"The typical FSD in '{column}' would be {typical:.0%}, where 5% to 25% is usual. "
+            "If it is a confidence score, name it with --confidence instead."
+        )
+
+
+def score_fractions(stated: Floats, column: str) -> Floats:
+    """Confidence scores as probabilities, whether the column holds 0.85 or 85."""
+    known = stated[~np.isnan(stated)]
+    if len(known) == 0:
+        raise InputError(f"The column '{column}' holds no confidence score for a valued sale.")
+    scale = 100 if known.max() > 1 else 1
+    if (is_outside := (known < 0) | (known > 100)).any():
+        raise InputError(
+            f"A confidence score runs from 0 to 100, or from 0 to 1, but '{column}' has "
+            f"{known[is_outside][0]:g}: rescale it with --derive."
+        )
+    if scale == 100 and (is_fraction := (known > 0) & (known < 1)).mean() > 0.01:
+        raise InputError(
+            f"The column '{column}' mixes fractions and percentages, such as {known.max():g} and "
+            f"{known[is_fraction][0]:g}: give it one form with --derive."
+        )
+    if np.quantile(known, 0.9) / scale < _FSD_OR_SCORE:
+        raise InputError(
+            f"A confidence score is the chance of being within 10% of the price, and in '{column}' "
+            f"it would typically be {np.median(known) / scale:.0%}. If it is an FSD, name it with "
+            "--fsd instead. If it is a grade, report by it with --group."
+        )
+    return stated / scale
 
 
 def fsd_bounds(valuation: Floats, reach: Floats, basis: str) -> tuple[Floats, Floats]:

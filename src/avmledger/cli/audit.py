@@ -44,7 +44,7 @@ def run(session: Session, options: RunOptions, trial: Trial) -> None:
         return
     recorded = workflow.run(options, session.ledger_to_record_in(), summarise=True)
     runs = [{**each.summary, "is_new": each.is_new} for each in recorded]
-    better = options if options.valuation else replace(options, **RECOMMENDED)
+    better = options if options.is_supplied else replace(options, **RECOMMENDED)
     session.show(
         "run/runs",
         runs[0] if len(runs) == 1 else runs,

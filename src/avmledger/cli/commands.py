@@ -31,6 +31,7 @@ def _bound(command: Command) -> Callable[..., None]:
     _, *classes = (each.annotation for each in inspect.signature(command).parameters.values())
     classes.append(CommonOptions)
     options = {name: option for each in classes for name, option in declared(each).items()}
+    options = {name: option for name, option in options.items() if option.help.is_typed}
 
     def call(**typed: Any) -> None:
         with Session() as session:

@@ -28,9 +28,17 @@ class ReadOptions(FileOptions):
         """The features that the user named."""
         return (*self.feature, *self.include)
 
+    @property
+    def join_keys(self) -> list[str]:
+        return [str(join.on) for join in self.joins] if self.join else [*filter(None, [self.on])]
+
     def as_recorded(self) -> dict[str, Any]:
         # A path would say more about the author's machine than about the data.
-        values = asdict(self) | {"join": self.join and Path(self.join).name}
+        values = asdict(self)
+        if isinstance(self.join, tuple):
+            values["join"] = [table | {"data": Path(table["data"]).name} for table in self.join]
+        elif isinstance(self.join, str):
+            values["join"] = Path(self.join).name
         return {_RECORDED_AS.get(name, name): value for name, value in values.items()}
 
     @classmethod

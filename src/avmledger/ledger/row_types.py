@@ -45,6 +45,7 @@ class RunRow(TypedDict):
     environment: str
     recorded_at: datetime
     entry_no: int
+    name: str | None
 
 
 class ColumnRow(TypedDict):

@@ -38,6 +38,7 @@ class Help:
     flags: tuple[str, ...] = ()  # By default, the field's name with dashes.
     is_argument: bool = False
     is_hidden: bool = False
+    is_typed: bool = True  # False for what only a plan or a program can give.
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,12 @@ class Declared:
             return self.default
         try:
             value = self.kind.convert(given)
+        except InputError:  # From within a table.
+            raise
         except (TypeError, ValueError, OverflowError):
             shown = self.help.metavar if self.help.is_argument else self.flags[-1]
+            if not self.help.is_typed:
+                raise InputError(f"`{self.name}` takes {self.kind.wanted}.") from None
             raise InputError(f"{shown} takes {self.kind.wanted}, not {given!r}.") from None
         choices = self.help.choices
         for choice in (value if self.kind.is_repeatable else [value]) if choices else ():
@@ -96,11 +101,24 @@ class Options:
             if not (isinstance(value, type(option.default)) and value == option.default)
         }
 
+    def input_files(self) -> list[str]:
+        """The files that these options name to be read, in their tables too."""
+        files = []
+        for name, value in self.changed().items():
+            kind = declared(type(self))[name].kind
+            if kind.table and isinstance(value, tuple):
+                files += [file for table in value for file in kind.table(**table).input_files()]
+            elif kind.is_path and not kind.is_output and isinstance(value, str):
+                files.append(value)
+        return files
+
     def words(self) -> list[str]:
         """The same options on a command line."""
         words = []
         for name, value in self.changed().items():
             option = declared(type(self))[name]
+            if option.kind.table and isinstance(value, tuple):
+                continue  # Only a plan can hold tables.
             flag = [] if option.help.is_argument else [option.flags[-1]]
             if isinstance(value, tuple) and not option.kind.is_repeatable:
                 value = ",".join(value)

@@ -5,7 +5,7 @@ command line's `--splits 10`, a plan's `splits = 10` and a keyword all make the 
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from numbers import Real
@@ -23,6 +23,7 @@ class Kind:
     is_path: bool = False  # In a plan, it is relative to the plan.
     is_output: bool = False
     may_be_name: bool = False  # A bare word, such as `ames`, is not a path.
+    table: Any = None  # The class of options that each of its tables holds, if it takes tables.
 
 
 def _text(value: Any) -> str:
@@ -68,8 +69,24 @@ def _path_or_other(value: Any) -> Any:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else value
 
 
+def tables_of(options: Any, or_file: bool = False) -> Kind:
+    """A list of tables, such as a plan's `[[join]]`, each checked against a class of options."""
+
+    def convert(value: Any) -> Any:
+        if or_file and isinstance(value, str | os.PathLike):
+            return os.fsdecode(value)
+        tables = value if isinstance(value, list | tuple) else [value]
+        if not all(isinstance(table, Mapping) for table in tables):
+            raise TypeError
+        return tuple(options.given(table).changed() for table in tables)
+
+    wanted = "the name of one file, or " * or_file + "a list of tables"
+    return Kind(wanted, convert, is_path=or_file, table=options)
+
+
 FLAG = Kind("true or false", _flag)
 PathLike = str | os.PathLike[str]
+Tables = Sequence[Mapping[str, Any]]
 
 Flag = Annotated[bool, FLAG]
 Text = Annotated[str | None, Kind("one piece of text", _text)]

@@ -46,6 +46,8 @@ def as_plan(options: RunOptions, folder: Path) -> dict[str, Any]:
     plan = options.changed()
     for name, value in plan.items():
         option = declared(RunOptions)[name]
+        if option.kind.table and isinstance(value, tuple):
+            raise InputError(f"Write the plan first, and then add its [[{name}]] tables to it.")
         if option.kind.is_path and not _is_name(option, value, Path()):
             path = Path(value).expanduser().absolute()
             with suppress(ValueError):  # Windows has no way from one drive to another.
@@ -66,7 +68,7 @@ def _read_plan(path: Path, wanted: type[Options]) -> dict[str, Any]:
         plan = _checked(plan, declared(CompareOptions) | declared(RunOptions), path.parent)
         for_compare = _checked(for_compare, declared(CompareOptions), path.parent)
         if wanted is CompareOptions:
-            if "valuation" in plan:
+            if "valuation" in plan or "supplier" in plan:
                 raise InputError("It audits supplied figures, so it has no models to compare.")
             plan |= for_compare
         if "data" not in plan:
@@ -82,6 +84,8 @@ def _checked(plan: dict[str, Any], known: dict[str, Declared], folder: Path) -> 
         if name not in known:
             raise InputError(f"There is no option '{name}': {nearest(name, known)}")
         value = known[name].checked(given)
+        if (table := known[name].kind.table) and isinstance(value, tuple):
+            value = tuple(_checked(each, declared(table), folder) for each in value)
         is_path = known[name].kind.is_path and isinstance(value, str)
         if is_path and not _is_name(known[name], value, folder):
             value = str(folder / Path(value).expanduser())

@@ -1,6 +1,6 @@
 """The options of `run` and `compare`, which a plan can hold."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any
 
 from avmledger.errors import InputError
@@ -8,21 +8,26 @@ from avmledger.options.base import ForceOption, Help, LedgerOption, Options, Pan
 from avmledger.options.files import FileOptions
 from avmledger.options.kinds import (
     Data,
-    DateOrColumn,
     FileOrName,
     FileOrTable,
     Flag,
     Models,
     Output,
-    Share,
     Source,
     Text,
     Texts,
     Whole,
 )
+from avmledger.options.suppliers import (
+    FIGURES,
+    LONGEST_NAME,
+    LevelOption,
+    SuppliedOptions,
+    SupplierOptions,
+    Suppliers,
+)
 
 REGIMES = ("random", "date", "forward", "area")
-FSD_BASES = ("value", "price", "log")
 VALUE_BAND = "value_band"
 MAX_SPLITS = 10_000
 # They are slow, so they come with fewer splits.
@@ -61,33 +66,17 @@ class PlanOptions(JobsOption, FileOptions, ForceOption, LedgerOption):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SuppliedOptions(Options):
-    valuation: Annotated[
-        Texts, Help("COL", "Audit these figures instead of fitting a model.", SUPPLIED)
-    ] = ()
-    lower: Annotated[Texts, Help("COL", "Their claimed lower bound. Needs --level.", SUPPLIED)] = ()
-    upper: Annotated[Texts, Help("COL", "Their claimed upper bound.", SUPPLIED)] = ()
-    fsd: Annotated[Texts, Help("COL", "Their claimed forecast standard deviation.", SUPPLIED)] = ()
-    fsd_basis: Annotated[
-        Text,
-        Help("NAME", "What the FSD is of: value (default), price or log.", SUPPLIED, FSD_BASES),
-    ] = None
-    valued_on: Annotated[DateOrColumn, Help("DATE|COL", "When they were set.", SUPPLIED)] = None
-    assessment_level: Annotated[
-        Share, Help("SHARE", "The legal fraction of value, such as 10%.", SUPPLIED)
-    ] = None
-    time_adjust: Annotated[
-        Flag, Help("", "Move prices to the valuation date by their trend.", SUPPLIED)
+class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
+    supplier: Annotated[Suppliers, Help("TABLE", "One run each.", SUPPLIED, is_typed=False)] = ()
+    is_vendor: Annotated[
+        Flag, Help("", "Judge as a vendor, as a [[supplier]] is.", SUPPLIED, is_typed=False)
     ] = False
-    price_index: Annotated[Text, Help("COL", "Move them by this index instead.", SUPPLIED)] = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions(SuppliedOptions, PlanOptions):
+    list_price: Annotated[
+        Text, Help("COL", "The asking price, to judge unlisted sales apart.", SUPPLIED)
+    ] = None
     group: Annotated[
         Texts, Help("COL[:EDGES]", "Report by this column, or cut it: area:80,120.", AUDIT)
     ] = ()
-    level: Annotated[Share, Help("SHARE", "The promised coverage. By default, 0.9.", AUDIT)] = None
     splits: Annotated[Whole, Help("N", "Random splits. By default, 100.", AUDIT)] = None
     regime: Annotated[
         Texts, Help("NAME", "random and date (default), forward or area.", AUDIT, REGIMES)
@@ -125,14 +114,48 @@ class RunOptions(SuppliedOptions, PlanOptions):
             raise InputError("--regime area needs --area, the column whose areas are held out.")
         if self.splits is not None and not 1 <= self.splits <= MAX_SPLITS:
             raise InputError(f"--splits must be from 1 to {MAX_SPLITS:,}, not {self.splits}.")
-        if self.valuation:
+        if self.supplier:
+            self._check_suppliers()
+        elif self.valuation:
             self._check_supplied()
-            return
-        for name in SuppliedOptions.of(self).changed():
-            flag = declared(SuppliedOptions)[name].flags[-1]
-            raise InputError(f"{flag} needs --valuation, the figures to audit.")
+        else:
+            for name in self.changed().keys() & {*declared(SuppliedOptions), "list_price"}:
+                flag = declared(RunOptions)[name].flags[-1]
+                raise InputError(f"{flag} needs --valuation, the figures to audit.")
+
+    @property
+    def is_supplied(self) -> bool:
+        return bool(self.valuation or self.supplier)
+
+    @property
+    def suppliers(self) -> list[SupplierOptions]:
+        return [SupplierOptions.given(table) for table in self.supplier]
+
+    def for_supplier(self, supplier: SupplierOptions) -> "RunOptions":
+        """One supplier's run. What its table does not say, the rest of the plan may."""
+        own = SuppliedOptions.of(supplier).changed() | LevelOption.of(supplier).changed()
+        shared: dict[str, Any] = {"fsd_basis": self.fsd_basis if supplier.fsd else None}
+        try:
+            return replace(self, supplier=(), is_vendor=True, **shared | own)
+        except InputError as error:
+            raise InputError(f"For the supplier '{supplier.name}': {error}") from None
+
+    def _check_suppliers(self) -> None:
+        for key in self.changed().keys() & {"name", *FIGURES}:
+            raise InputError(f"With [[supplier]] tables, `{key}` belongs in one of them.")
+        names = [str(supplier.name).strip().casefold() for supplier in self.suppliers]
+        for supplier, name in zip(self.suppliers, names, strict=True):
+            if names.count(name) > 1:
+                raise InputError(f"Two suppliers are called '{supplier.name}': rename one.")
+            self.for_supplier(supplier)
 
     def _check_supplied(self) -> None:
+        if self.name and self.valuation[1:]:
+            raise InputError("--name is for one --valuation. For several, use [[supplier]] tables.")
+        if self.name and (len(self.name) > LONGEST_NAME or not self.name.isprintable()):
+            raise InputError(f"--name takes one line of at most {LONGEST_NAME} characters.")
+        if len(self.confidence) not in (0, len(self.valuation)):
+            raise InputError("Give one --confidence for each --valuation.")
         if self.model or self.tuned:
             raise InputError("--valuation audits given figures, so it takes no --model or --tuned.")
         if len(self.lower) != len(self.upper):

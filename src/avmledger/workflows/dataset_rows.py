@@ -124,6 +124,8 @@ def stored_sales(reader: Reader, dataset_id: int) -> Sales:
         n_lookalikes=dataset["n_lookalikes"],
         credit=dataset["credit"],
         remarks=recorded.get("remarks", {}),
+        join_keys=recorded.get("join_keys")
+        or dict.fromkeys(recorded["joined_columns"], str(options.on)),
     )
 
 
@@ -134,12 +136,14 @@ def _as_reading(row: ColumnRow) -> ColumnReading:
 
 
 def _recorded_options(sales: Sales) -> dict[str, Any]:
-    return {
+    hashes = [file_hash(Path(str(join.data)).expanduser()) for join in sales.options.joins]
+    several = {"join_keys": sales.join_keys, "other_join_sha256": hashes[1:]}
+    return (several if isinstance(sales.options.join, tuple) else {}) | {
         "reading": sales.options.as_recorded(),
         "features": sales.features,
         "remarks": sales.remarks,
         "joined_columns": [name for name, column in sales.columns.items() if column.is_joined],
-        "join_sha256": sales.options.join and file_hash(Path(sales.options.join).expanduser()),
+        "join_sha256": hashes[0] if hashes else None,
     }
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from avmledger.ledger.store import LedgerFile
-from avmledger.options.base import ForceOption, declared
+from avmledger.options.base import ForceOption
 from avmledger.outputs import FileType, check_output
 
 
@@ -11,12 +11,7 @@ def check_writable(
     ledger: LedgerFile, path: Path, file_type: FileType, options: ForceOption
 ) -> None:
     """Refuse to write over the ledger, the command's inputs, or a file that was audited."""
-    inputs = [
-        Path(given)
-        for name, option in declared(type(options)).items()
-        if option.kind.is_path and not option.kind.is_output
-        if isinstance(given := getattr(options, name), str)
-    ]
+    inputs = [Path(given) for given in options.input_files()]
     hashes = []
     if path.is_file() and ledger.exists():
         with ledger.read() as reader:

@@ -77,7 +77,7 @@ def spellings(name: str) -> set[str]:
 
 def named_columns(options: ReadOptions) -> set[str]:
     """Every column that the options give a role, folded."""
-    roles = [options.target, options.date, options.on, *options.id, *options.sale_key]
+    roles = [options.target, options.date, *options.join_keys, *options.id, *options.sale_key]
     roles += [*options.asked_for, *options.category, *options.keep]
     return {folded(name) for name in [*roles, *options.numbers, *options.dates] if name}
 

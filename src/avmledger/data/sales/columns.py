@@ -39,7 +39,7 @@ class Columns:
         self.table = table = source.table
         self.source_rows = table.body_rows
         self.names = list(table.names)
-        self.joined: set[str] = set()
+        self.joined: dict[str, str] = {}  # Each with the column that it was matched on.
         self.formulas: dict[str, str] = {}
         self._added: dict[str, Cells] = {}
         self._typed: dict[str, Typed] = {}
@@ -62,10 +62,10 @@ class Columns:
             f"{nearest(name, self.names)}"
         )
 
-    def add_joined(self, heading: str, cells: Cells) -> None:
+    def add_joined(self, heading: str, cells: Cells, key: str) -> None:
         [name] = unique_names([heading], taken=self.names)
         self.names.append(name)
-        self.joined.add(name)
+        self.joined[name] = key
         self._added[name] = cells
 
     def add_derived(self, definition: str) -> None:
@@ -75,8 +75,8 @@ class Columns:
         [name] = unique_names([heading.strip().strip('"')])
         if folded(name) in map(folded, self.names):
             raise InputError(f"--derive cannot make '{name}': there is a column of that name.")
-        if any(is_mentioned(joined, sql) for joined in self.joined):
-            self.joined.add(name)
+        if keys := [key for joined, key in self.joined.items() if is_mentioned(joined, sql)]:
+            self.joined[name] = keys[0]
         self.names.append(name)
         self.formulas[name] = sql
 

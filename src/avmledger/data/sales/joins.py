@@ -9,14 +9,17 @@ from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.labels import read_labels
 from avmledger.data.sales.columns import Columns
 from avmledger.errors import InputError
+from avmledger.options.files import FormOptions, JoinOptions
 
 
-def join(columns: Columns, path: object, on: str) -> None:
+def join(columns: Columns, asked: JoinOptions) -> None:
     """Adds the other file's columns. A row whose key is not in it has them missing."""
-    key, given = columns.find(on, "--on"), columns.options
-    options = ReadOptions(on=on, decimal=given.decimal, date_format=given.date_format)
+    on, given = str(asked.on), columns.options
+    key = columns.find(on, "--on")
+    inherited = {"decimal": given.decimal, "date_format": given.date_format}
+    options = ReadOptions.given(inherited | FormOptions.of(asked).changed() | {"on": on})
     try:
-        areas = Columns(open_source(path, options), options)
+        areas = Columns(open_source(asked.data, options), options)
     except WrongEncoding as error:  # --encoding is the main file's.
         raise InputError(f"{str(error).partition('. Try')[0]}; save it as UTF-8.") from None
     table, area_key = areas.table, areas.find(on, "--on")
@@ -36,7 +39,7 @@ def join(columns: Columns, path: object, on: str) -> None:
     for name in (name for name in table.names if name != area_key):
         cells = as_coded(areas.cells(name))
         with_blank = Coded([*cells.values, ""], np.append(cells.codes, len(cells.values)))
-        columns.add_joined(name, take(with_blank, rows))
+        columns.add_joined(name, take(with_blank, rows), key)
 
 
 def _key(label: str) -> str:

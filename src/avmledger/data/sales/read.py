@@ -49,10 +49,11 @@ def open_columns(source: object, options: ReadOptions) -> Columns:
     options = roles.checked(
         options if options.fits_model else replace(options, feature=(), include=())
     )
+    joins = options.joins
     opened = open_source(source, options)
     columns = Columns(opened, opened.reference.fill(options) if opened.reference else options)
-    if options.join and options.on:
-        join(columns, options.join, options.on)
+    for each in joins:
+        join(columns, each)
     for definition in options.derive:
         columns.add_derived(definition)
     return columns
@@ -104,6 +105,7 @@ def _usable_rows(columns: Columns, like: dict[str, Kind]) -> Sales:
         exclusion_reasons=exclusion_reasons,
         readings=selection.readings,
         n_lookalikes=n_lookalikes,
+        join_keys={name: key for name, key in columns.joined.items() if name in selection.stored},
         default_groups=opened.reference.groups if opened.reference else (),
         credit=opened.reference.credit if opened.reference else None,
         remarks={name: n for name, n in opened.table.remarks.items() if n},

@@ -18,8 +18,6 @@ def checked(options: ReadOptions) -> ReadOptions:
         raise InputError(f"--decimal takes . or , and not '{options.decimal}'.")
     if options.min_price is not None and not 0 <= options.min_price < math.inf:
         raise InputError(f"--min-price must be zero or more, not {options.min_price}.")
-    if bool(options.join) != bool(options.on):
-        raise InputError("--join FILE and --on COLUMN go together.")
     for sql in (*options.derive, *options.where):
         if sql.encode(errors="replace").decode() != sql:
             raise InputError(f"The expression {sql!a} is not in this system's text encoding.")

@@ -65,6 +65,7 @@ class Sales:
     default_groups: tuple[str, ...] = ()  # A reference dataset's, written as for --group.
     credit: str | None = None
     remarks: dict[str, int] = field(default_factory=dict)  # title_rows and hidden_rows, if any.
+    join_keys: dict[str, str] = field(default_factory=dict)  # What each joined column came by.
 
     def __len__(self) -> int:
         return len(self.source_rows)

@@ -1,4 +1,5 @@
 -- Someone else's figures: one row per sale, after rescaling by the assessment level.
+-- source_row is the sale's row in the supplier's own file, if it has one.
 create table stored_claims (
     entry_no integer not null,
     run_id integer not null,
@@ -8,5 +9,7 @@ create table stored_claims (
     upper_bound double,
     fsd double,
     valued_on date,
-    time_factor double
+    time_factor double,
+    confidence double,
+    source_row integer
 );

@@ -36,5 +36,9 @@ create table stored_runs (
     max_copy_ratio double,
     max_near_share double,
     max_close_share double,
-    max_market_movement double
+    max_market_movement double,
+    name varchar,
+    max_score_gap double,
+    max_fsd_ratio double,
+    max_fairness_gap double
 );

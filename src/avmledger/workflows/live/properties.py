@@ -142,12 +142,13 @@ def _wanted_columns(
                 f"The feature '{name}' was derived from many rows at once, so other rows would "
                 "give it another meaning: put it in the file, or define it with --derive."
             )
-    by_area, absent, key = [], [], sales.options.on
+    by_area, absent = [], []
     calibrated = calibration_dimension(run.audit)
     groups = [*monitored_dimensions(run.audit), *([calibrated] if calibrated else [])]
     for name in dict.fromkeys(group.name for group in groups):
         if name in wanted or name in held:
             continue
+        key = sales.join_keys.get(name)
         is_of_area = sales.columns[name].is_joined and name not in defaults.formulas
         if defaults.can_make(name, held):
             wanted.append(name)
@@ -163,7 +164,7 @@ def _wanted_columns(
 
 def _of_area(sales: Sales, name: str, columns: dict[str, Column]) -> Column:
     """A joined attribute, as the run's sales in the same area had it."""
-    key, attribute = sales.options.on or "", sales.columns[name]
+    key, attribute = sales.join_keys[name], sales.columns[name]
     row_of = {area: row for row, area in enumerate(cells(sales.columns[key]).tolist())}
     rows = np.array([row_of.get(area, -1) for area in cells(columns[key]).tolist()])
     missing = {"category": -1, "number": np.nan, "date": np.datetime64("NaT")}[attribute.kind]

@@ -30,7 +30,7 @@ class RunDefaults:
             date=None,
             fits_model=False,
             id=given.id or recorded.id,
-            on=given.on or (recorded.on if given.join else None),
+            on=given.on or (recorded.on if isinstance(given.join, str) else None),
             date_format=given.date_format or recorded.date_format,
             decimal=given.decimal or recorded.decimal,
         )
@@ -87,9 +87,9 @@ class RunDefaults:
         # The file is opened twice, but only for a run that has such a question to ask.
         options = roles.checked(self.base)
         names = [*open_source(self.source, options).table.names, *_formulas(self.given.derive)]
-        if options.join:
-            areas = ReadOptions(on=options.on, target=options.on)
-            names += open_source(options.join, areas).table.names
+        for join in options.joins:
+            areas = ReadOptions.of(join, target=join.on)
+            names += open_source(join.data, areas).table.names
         return set(map(folded, names))
 
 

@@ -18,6 +18,7 @@ from avmledger.wording import edge_text, nearest
 MISSING = "(missing)"
 MAX_SUBGROUPS = 20_000
 FSD_EDGES = (0.05, 0.08, 0.1, 0.13, 0.16, 0.2, 0.3)
+SCORE_EDGES = (50, 60, 70, 80, 90)
 _FEW_VALUES = 20
 _MOST_PERIODS = 24
 _SALES_PER_PERIOD = 20
@@ -27,7 +28,7 @@ _EDGE_SAMPLE = 200_000
 @dataclass(frozen=True)
 class Dimension:
     name: str
-    kind: str  # column, joined, period, value_band, stated_fsd or segment
+    kind: str  # column, joined, period, value_band, stated_fsd, stated_confidence, listing, segment
     labels: Sequence[str]
     codes: Ints  # Each sale's position in `labels`, or -1 for none.
     edges: Sequence[float] | None = None  # Label i holds values in (edges[i - 1], edges[i]].
@@ -53,7 +54,6 @@ def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
             f"Grouping by '{column.name}', which is or holds the sale price, makes even a perfect "
             "model look bad at both ends: every run has value_band, by valuation, instead."
         )
-    kind = "joined" if column.is_joined else "column"
     if edges is not None and column.kind != "number":
         raise InputError(f"'{column.name}' does not hold numbers, so it cannot be cut at edges.")
     if column.kind == "category":
@@ -77,7 +77,26 @@ def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
         )
     if (codes < 0).any():
         labels, codes = [*labels, MISSING], np.where(codes < 0, len(labels), codes)
+    kind = (
+        "joined" if column.is_joined and _describes_areas(sales, column.name, codes) else "column"
+    )
     return Dimension(column.name, kind, labels, codes, edges)
+
+
+def areas_of(sales: Sales, attribute: str) -> Ints:
+    """A number for the area through which each sale got a joined attribute."""
+    return np.unique_inverse(column_named(sales, sales.join_keys[attribute]).values).inverse_indices
+
+
+def _describes_areas(sales: Sales, attribute: str, codes: Ints) -> bool:
+    """Not if it was joined property by property, or is derived so as to vary within an area."""
+    areas = areas_of(sales, attribute)
+    n_properties = len(sales) if sales.property_codes is None else sales.property_codes.max() + 1
+    group_of_area = np.zeros(areas.max() + 1, codes.dtype)
+    group_of_area[areas] = codes
+    is_by_id = [sales.join_keys[attribute]] == list(sales.options.id)
+    is_shared = len(group_of_area) < n_properties and not is_by_id
+    return bool(is_shared and (group_of_area[areas] == codes).all())
 
 
 def by_period(dates: Dates) -> Dimension:
@@ -124,6 +143,23 @@ def by_stated_fsd(fsd: Floats) -> Dimension:
     return Dimension(
         "stated_fsd", "stated_fsd", band_labels(FSD_EDGES), codes, FSD_EDGES, "supplied"
     )
+
+
+def by_confidence(confidence: Floats) -> Dimension:
+    """A band starts at its edge, as a cut-off does."""
+    scores = (100 * confidence).round(8)
+    codes = np.where(np.isnan(scores), -1, np.searchsorted(SCORE_EDGES, scores, side="right"))
+    between = [f"{low} to under {high}" for low, high in pairwise(SCORE_EDGES)]
+    labels = [f"under {SCORE_EDGES[0]}", *between, f"{SCORE_EDGES[-1]} or more"]
+    return Dimension("stated_confidence", "stated_confidence", labels, codes, None, "supplied")
+
+
+def by_listing(sales: Sales, list_price: str) -> Dimension:
+    column = column_named(sales, list_price)
+    is_listed = column.values > 0
+    if not is_listed.any():
+        raise InputError(f"The column '{column.name}' holds no list price: check --list-price.")
+    return Dimension("listing", "listing", ["listed", "unlisted"], np.where(is_listed, 0, 1))
 
 
 def band_labels(edges: Sequence[float]) -> list[str]:

@@ -1,5 +1,6 @@
 """From sales and options to the audits to make: one for each model or valuation, and method."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
@@ -16,14 +17,16 @@ from avmledger.data.options import ReadOptions
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.options.run import REGIMES, VALUE_BAND, RunOptions
-from avmledger.options.values import fixed_date, parse_group, parse_level
+from avmledger.options.suppliers import FIGURES
+from avmledger.options.values import parse_group, parse_level
 from avmledger.wording import counted
 from avmledger.workflows.features import properties_of
 from avmledger.workflows.run import grouping
 from avmledger.workflows.run.clusters import located_clusters, named_clusters
 from avmledger.workflows.run.grouping import Dimension
 from avmledger.workflows.run.profile import load_profile
-from avmledger.workflows.run.supplied import ONE_FSD_LEVEL, Claims, claims_of
+from avmledger.workflows.run.supplied import ONE_FSD_LEVEL, Claims, Stated, claims_of
+from avmledger.workflows.run.suppliers import naming
 
 MIN_SALES = 10
 DEFAULT_LEVEL = Fraction("0.9")
@@ -75,38 +78,42 @@ class PlannedRun:
 
 
 def reading_options(options: RunOptions) -> ReadOptions:
-    grouped = [*options.group, *filter(None, [options.area, options.calibrate_by, options.on])]
+    grouped = [*options.group, *filter(None, [options.area, options.calibrate_by])]
+    grouped += [str(join.on) for join in options.joins]
     keep = [name for name, _ in map(parse_group, grouped) if not _is_built_in(name)]
     keep += [options.cluster] if options.cluster else []
-    if not options.valuation:
+    if not options.is_supplied:
         return ReadOptions.of(options, keep=tuple(keep))
-    is_column = options.valued_on and not fixed_date(options.valued_on, "--valued-on")
-    index = [options.price_index] if options.price_index else []
+    runs = [options.for_supplier(supplier) for supplier in options.suppliers]
+    in_file = [run for run, s in zip(runs, options.suppliers, strict=True) if s.data is None]
+    in_file = in_file if runs else [options]
+    of_sales = [options.list_price, *(run.price_index for run in runs or [options])]
     return ReadOptions.of(
         options,
         fits_model=False,
         feature=(),
         keep=(*keep, *options.feature),
-        numbers=(*options.valuation, *options.lower, *options.upper, *options.fsd, *index),
-        dates=(str(options.valued_on),) if is_column else (),
+        numbers=(*(c for run in in_file for c in run.figure_columns), *filter(None, of_sales)),
+        dates=tuple(column for run in in_file for column in run.date_columns),
     )
 
 
 def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptions]:
     """The options of each run that these ask for. Bad recipes are refused before any reading."""
+    if options.supplier:
+        runs = []
+        for supplier in options.suppliers:
+            own = options.for_supplier(supplier)
+            with naming(supplier.name):
+                runs += each_run(own)
+        return runs
     if options.level is None:
         level = ONE_FSD_LEVEL if options.fsd else DEFAULT_LEVEL
     else:
         level = parse_level(options.level)
     options = replace(options, level=float(level))
     sources = [
-        replace(
-            options,
-            **{
-                name: getattr(options, name)[i : i + 1]
-                for name in ("valuation", "lower", "upper", "fsd")
-            },
-        )
+        replace(options, **{name: getattr(options, name)[i : i + 1] for name in FIGURES})
         for i in range(len(options.valuation))
     ] or [
         replace(options, model=(model,))
@@ -121,8 +128,12 @@ def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptio
 
 
 def plan_runs(
-    sales: Sales, runs: list[RunOptions], tuning: Tuning | None = None
+    sales: Sales,
+    runs: list[RunOptions],
+    tuning: Tuning | None = None,
+    stated: Mapping[str | None, Stated] | None = None,
 ) -> list[PlannedRun]:
+    """`stated` has, by the run's name, any figures that are not among the sales' columns."""
     properties = properties_of(sales)
     specs = runs[0].group or sales.default_groups
     specs = tuple(spec for spec in dict.fromkeys(specs) if not _is_built_in(spec))
@@ -134,10 +145,14 @@ def plan_runs(
         properties = replace(properties, property_codes=clusters)
     else:
         clusters = located_clusters(sales, dimensions)
-    return [
-        _plan(sales, replace(run, group=specs), properties, dimensions, clusters, tuning)
-        for run in runs
-    ]
+    if runs[0].list_price:
+        dimensions.append(grouping.by_listing(sales, runs[0].list_price))
+    audits = []
+    for run in runs:
+        own, figures = replace(run, group=specs), (stated or {}).get(run.name)
+        with naming(run.name):
+            audits.append(_plan(sales, own, properties, dimensions, clusters, tuning, figures))
+    return audits
 
 
 def _plan(
@@ -147,16 +162,19 @@ def _plan(
     dimensions: list[Dimension],
     clusters: Ints | None,
     tuning: Tuning | None,
+    stated: Stated | None,
 ) -> PlannedRun:
     recipe = _recipe(options, tuning)
     price, rows, claims = sales.price, np.arange(len(sales)), None
     if options.valuation:
-        claims = claims_of(sales, options, recipe.level)
+        claims = claims_of(sales, options, recipe.level, stated)
         rows = np.flatnonzero(~np.isnan(claims.valuation))
         price = (price if claims.time_factor is None else price * claims.time_factor)[rows]
         properties = _only_valued(properties, claims.valuation, rows)
         if claims.fsd is not None:
             dimensions = [*dimensions, grouping.by_stated_fsd(claims.fsd)]
+        if claims.confidence is not None:
+            dimensions = [*dimensions, grouping.by_confidence(claims.confidence)]
     if len(rows) < MIN_SALES:
         usable = counted(len(rows), "usable sale") + (" with a valuation" if claims else "")
         raise InputError(f"There are too few sales: {usable}, and an audit needs {MIN_SALES}.")

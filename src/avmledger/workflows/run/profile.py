@@ -8,7 +8,6 @@ from typing import Any
 from avmledger.errors import InputError
 from avmledger.options.plans import read_toml
 from avmledger.options.run import RunOptions
-from avmledger.options.values import fixed_date
 from avmledger.wording import nearest
 
 RANGED_STATISTICS = ("median_ratio", "cod", "prd", "prb", "mki", "vei")
@@ -30,21 +29,24 @@ def has_ranges(options: RunOptions) -> bool:
 def default_profile(options: RunOptions) -> str:
     if not options.valuation:
         return "intervals"
-    is_dated_singly = options.valued_on and not fixed_date(options.valued_on, "--valued-on")
-    return "lender" if has_ranges(options) or is_dated_singly else "residential"
+    is_for_lending = (
+        options.is_vendor or options.date_columns or options.confidence or options.list_price
+    )
+    return "lender" if has_ranges(options) or is_for_lending else "residential"
 
 
 def load_profile(options: RunOptions, level: float) -> dict[str, Any]:
     built_in = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text("utf-8"))
     named, alpha = built_in["profiles"], 1 - level
-    name = str(options.profile or default_profile(options))
+    default = default_profile(options)
+    name = str(options.profile or default)
     if name in named:
         changes = {"base": name}
     elif Path(name).is_file():
         changes = read_toml(Path(name))
     else:
         raise InputError(f"There is no profile or file '{name}': {nearest(name, named)}")
-    base = str(changes.pop("base", default_profile(options)))
+    base = str(changes.pop("base", default))
     if base not in named:
         raise InputError(f"There is no profile '{base}' to be the base: {nearest(base, named)}")
     profile: dict[str, Any] = {

@@ -21,7 +21,7 @@ from avmledger.workflows.run.planning import PlannedRun
 from avmledger.workflows.run.profile import has_ranges
 
 # The dataset records how its file was read, and how work was spread makes no difference.
-_SETTINGS = declared(RunOptions).keys() - {*declared(PlanOptions), "model", "profile"}
+_SETTINGS = declared(RunOptions).keys() - {*declared(PlanOptions), "model", "profile", "supplier"}
 
 
 def run_record(audit: PlannedRun) -> dict[str, Any]:
@@ -31,9 +31,12 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
     settings = {name: getattr(audit.options, name) for name in _SETTINGS}
     settings |= {"level": float(recipe.level), "models_version": recipe.models_version}
     settings |= {"params": _params(audit), "profile": profile, "ties_at_cuts": _ties_at_cuts(audit)}
-    tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys())
+    if claims and claims.delivery:
+        settings["file"] = claims.delivery.file
+    tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys() - {"name"})
     return {
         "model": model_name(audit.options.model[0]) if audit.options.model else SUPPLIED,
+        "name": audit.options.name,
         "method": recipe.method,
         "level": float(recipe.level),
         "is_log_scale": log_scale(recipe.method),

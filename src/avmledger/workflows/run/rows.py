@@ -93,7 +93,8 @@ def run_rows(
         *_cluster_rows(audit, dimensions, tallies),
         *_ratio_rows(audit.profile, len(audit.splits) if audit.claims else 0),
         Part("stored_claims").add(audit.claims.as_columns() if audit.claims else {}),
-        Part("stored_areas").add(_area_columns(audit)),
+        Part("stored_unused_rows").add(_unused_columns(audit)),
+        _area_rows(audit),
         Part.of_rows("stored_far_sales", _far_sale_rows(audit)),
     ]
 
@@ -221,9 +222,18 @@ def _far_sale_rows(audit: PlannedRun) -> list[dict[str, Any]]:
     ]
 
 
-def _area_columns(audit: PlannedRun) -> dict[str, Any]:
-    if not any(dimension.kind == "joined" for dimension in audit.dimensions):
+def _area_rows(audit: PlannedRun) -> Part:
+    """Attributes that all came by one key share one set of rows."""
+    sales, part = audit.sales, Part("stored_areas")
+    names = list(dict.fromkeys(each.name for each in audit.dimensions if each.kind == "joined"))
+    is_one_key = len({sales.join_keys[name] for name in names}) == 1
+    for name in names[:1] if is_one_key else names:
+        rows = {"sale_no": np.arange(1, len(sales) + 1), "area_no": grouping.areas_of(sales, name)}
+        part.add(rows | ({} if is_one_key else {"dimension": [name] * len(sales)}))
+    return part
+
+
+def _unused_columns(audit: PlannedRun) -> dict[str, Any]:
+    if audit.claims is None or (delivery := audit.claims.delivery) is None:
         return {}
-    key = grouping.column_named(audit.sales, audit.sales.options.on or "")
-    areas = np.unique(key.values, return_inverse=True)[1]
-    return {"sale_no": np.arange(1, len(areas) + 1), "area_no": areas}
+    return {"source_row": delivery.unused_rows, "reason": delivery.unused_reasons}

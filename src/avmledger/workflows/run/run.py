@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from avmledger.audit.claims import refuse_score_as_fsd
 from avmledger.audit.inputs import Properties
 from avmledger.audit.leakage import find_giveaway
 from avmledger.data.sales.read import read_sales
@@ -26,6 +27,7 @@ from avmledger.workflows.run.planning import PlannedRun, each_run, plan_runs, re
 from avmledger.workflows.run.record import is_own_model, run_record
 from avmledger.workflows.run.rows import run_rows
 from avmledger.workflows.run.summary import dry_run_summary, run_summary
+from avmledger.workflows.run.suppliers import naming, read_suppliers
 from avmledger.workflows.workers import workers
 
 
@@ -53,9 +55,13 @@ def _plan(
         with ledger.read() as reader:
             tuning, tuned = load_tuning(reader, options, sales)
         runs = each_run(tuned, tuning)
-    audits = plan_runs(sales, runs, tuning)
-    if not options.valuation:
+    audits = plan_runs(sales, runs, tuning, read_suppliers(sales, options))
+    if not options.is_supplied:
         check_features(sales, audits[0].inputs.properties)
+    for audit in audits:
+        if audit.claims and audit.claims.fsd is not None:
+            with naming(audit.options.name):
+                refuse_score_as_fsd(audit.claims.fsd, audit.options.fsd[0])
     return audits
 
 

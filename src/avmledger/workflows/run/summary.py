@@ -11,6 +11,7 @@ from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
 from avmledger.workflows.run.planning import PlannedRun
+from avmledger.workflows.run.suppliers import match_account
 
 MOST_SUBGROUPS = 5
 
@@ -58,6 +59,7 @@ def _supplied_summary(reader: Reader, run_id: int) -> Row:
     states = reader.fetch(Row, "runs/claim_states", run_id=run_id)
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
+        "matching": reader.fetch(Row, "runs/matching", run_id=run_id),
         "fsd_buckets": reader.select(Row, "fsd_buckets", "subgroup_no", run_id=run_id),
         "ratio_study": reader.select(Row, "ratio_summary", "statistic", run_id=run_id),
     }
@@ -75,6 +77,11 @@ def dry_run_summary(audits: list[PlannedRun]) -> dict[str, Any]:
         "first_sold_on": str(dated.min()) if len(dated) else None,
         "last_sold_on": str(dated.max()) if len(dated) else None,
         "groups": {dimension.name: len(dimension.labels) for dimension in audits[0].dimensions},
+        "suppliers": [
+            {"name": name, "file": claims.delivery.file, "matching": match_account(claims)}
+            for name, claims in {audit.options.name: audit.claims for audit in audits}.items()
+            if claims and claims.delivery
+        ],
         "n_runs": len(audits),
         "n_splits": len(audits[0].splits),
     }

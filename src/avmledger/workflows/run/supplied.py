@@ -1,22 +1,25 @@
-"""Someone else's figures, taken from the file's columns."""
+"""Someone else's figures, from a file's columns or from the ledger."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from avmledger.arrays import Dates, Floats
+from avmledger.arrays import Dates, Floats, Ints, Texts
 from avmledger.audit.claims import (
     fsd_bounds,
     fsd_fractions,
     index_factors,
+    score_fractions,
     trend_factors,
 )
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
-from avmledger.options.run import FSD_BASES, RunOptions
+from avmledger.ledger.reader import Reader
+from avmledger.options.run import RunOptions
+from avmledger.options.suppliers import FSD_BASES
 from avmledger.options.values import fixed_date, parse_share
 from avmledger.workflows.run.grouping import column_named
 from avmledger.workflows.run.profile import has_ranges
@@ -25,16 +28,34 @@ ONE_FSD_LEVEL = Fraction("0.6827")
 
 
 @dataclass(frozen=True)
-class Claims:
+class Delivery:
+    """A supplier's own file, and what became of each of its rows."""
+
+    file: dict[str, Any]
+    source_rows: Ints  # For each sale, or -1.
+    unused_rows: Ints
+    unused_reasons: Texts
+
+
+@dataclass(frozen=True)
+class Stated:
     """One value for each sale. NaN is missing, and a valuation that is not positive is too."""
 
     valuation: Floats
     lower: Floats
     upper: Floats
     fsd: Floats | None
+    confidence: Floats | None
+    valued_on: Dates | None
+    delivery: Delivery | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims(Stated):
+    """The figures as they are tested, with the range that an FSD implies."""
+
     fsd_basis: str | None
     fsd_multiple: float | None
-    valued_on: Dates | None
     time_factor: Floats | None
     trend_error: float | None  # The standard error that a fitted trend adds to ln(level).
 
@@ -47,7 +68,11 @@ class Claims:
             "fsd": self.fsd,
             "valued_on": self.valued_on,
             "time_factor": self.time_factor,
+            "confidence": self.confidence,
         }
+        if self.delivery is not None:
+            rows = self.delivery.source_rows
+            columns["source_row"] = np.where(rows >= 0, rows, np.nan)
         return {name: values for name, values in columns.items() if values is not None}
 
 
@@ -56,12 +81,12 @@ def assessed_share(options: RunOptions) -> float:
     return 1.0 if given is None else float(parse_share(given, "--assessment-level"))
 
 
-def claims_of(sales: Sales, options: RunOptions, level: Fraction) -> Claims:
-    """The claims of the options' one valuation column."""
+def stated_figures(sales: Sales, options: RunOptions, delivery: Delivery | None = None) -> Stated:
+    """The figures in the columns that the options name."""
     share = assessed_share(options)
-    stated = column_named(sales, options.valuation[0]).values
-    valuation = np.where(stated > 0, stated / share, np.nan)
-    fsd = basis = multiple = None
+    given = column_named(sales, options.valuation[0]).values
+    valuation = np.where(given > 0, given / share, np.nan)
+    fsd = confidence = None
     lower = upper = np.full(len(sales), np.nan)
     if options.lower:
         lower = column_named(sales, options.lower[0]).values / share
@@ -74,18 +99,56 @@ def claims_of(sales: Sales, options: RunOptions, level: Fraction) -> Claims:
                 "are --lower and --upper the right way round?"
             )
     elif options.fsd:
+        fsd = fsd_fractions(column_named(sales, options.fsd[0]).values, options.fsd[0])
+    if options.confidence:
+        scores = column_named(sales, options.confidence[0]).values
+        confidence = score_fractions(np.where(given > 0, scores, np.nan), options.confidence[0])
+    valued_on = _valuation_dates(sales, options)
+    return Stated(valuation, lower, upper, fsd, confidence, valued_on, delivery)
+
+
+def stored_figures(reader: Reader, run_id: int, options: RunOptions) -> Stated:
+    """The figures of a recorded run, for when the dataset does not hold them."""
+    stored = reader.select_arrays("stored_claims", "sale_no", run_id=run_id)
+    valuation, lower, upper, fsd, confidence = (
+        np.ma.filled(stored[name], np.nan)
+        for name in ("valuation", "lower_bound", "upper_bound", "fsd", "confidence")
+    )
+    dates = np.ma.filled(stored["valued_on"], np.datetime64("NaT")).astype("datetime64[D]")
+    return Stated(
+        valuation=valuation,
+        lower=lower,
+        upper=upper,
+        fsd=fsd if options.fsd else None,
+        confidence=confidence if options.confidence else None,
+        valued_on=dates if options.valued_on else None,
+    )
+
+
+def claims_of(
+    sales: Sales, options: RunOptions, level: Fraction, stated: Stated | None = None
+) -> Claims:
+    """The claims of one valuation: those `stated`, or else those in the sales' own columns."""
+    stated = stated or stated_figures(sales, options)
+    valuation, lower, upper = stated.valuation, stated.lower, stated.upper
+    basis = multiple = None
+    if stated.fsd is not None:
         from statistics import NormalDist
 
         basis = options.fsd_basis or FSD_BASES[0]
-        fsd = fsd_fractions(column_named(sales, options.fsd[0]).values, options.fsd[0])
         is_one_fsd = math.isclose(level, ONE_FSD_LEVEL)
         multiple = 1.0 if is_one_fsd else NormalDist().inv_cdf(float(1 + level) / 2)
-        lower, upper = fsd_bounds(valuation, multiple * fsd, basis)
+        lower, upper = fsd_bounds(valuation, multiple * stated.fsd, basis)
     if has_ranges(options) and (valuation > 0).any() and not (lower <= upper)[valuation > 0].any():
         raise InputError(f"No sale with a value in '{options.valuation[0]}' has a usable range.")
-    valued_on = _valuation_dates(sales, options)
-    factor, error = _time_factor(sales, options, valuation, valued_on)
-    return Claims(valuation, lower, upper, fsd, basis, multiple, valued_on, factor, error)
+    factor, error = _time_factor(sales, options, valuation, stated.valued_on)
+    return Claims(
+        **vars(replace(stated, lower=lower, upper=upper)),
+        fsd_basis=basis,
+        fsd_multiple=multiple,
+        time_factor=factor,
+        trend_error=error,
+    )
 
 
 def _valuation_dates(sales: Sales, options: RunOptions) -> Dates | None:

@@ -19,6 +19,7 @@ from avmledger.workflows.run.planning import PlannedRun, plan_runs
 from avmledger.workflows.run.record import recorded_options
 from avmledger.workflows.run.rows import ORDERS, audited_splits
 from avmledger.workflows.run.split_rows import Columns, Tables, joined
+from avmledger.workflows.run.supplied import stored_figures
 from avmledger.workflows.workers import Workers
 
 # Of a column's typical size. Another machine's arithmetic differs far less than this.
@@ -59,13 +60,16 @@ def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
     options, tuning = recorded_options(run, own_model), None
     with ledger.read() as reader:
         sales = stored_sales(reader, run["dataset_id"])
+        stated = {}
+        if "file" in json.loads(run["settings"]):
+            stated[options.name] = stored_figures(reader, run["run_id"], options)
         if options.tuned is not None:
             from avmledger.workflows.run.tuned import load_tuning
 
             tuning, _ = load_tuning(reader, options, sales)
     if tuning is not None:
         tuning = replace(tuning, params=json.loads(run["settings"])["params"])
-    [audit] = plan_runs(sales, [options], tuning)
+    [audit] = plan_runs(sales, [options], tuning, stated)
     version = json.loads(run["settings"]).get("models_version", 1)
     recipe = replace(audit.inputs.recipe, models_version=version)
     return replace(audit, inputs=replace(audit.inputs, recipe=recipe))

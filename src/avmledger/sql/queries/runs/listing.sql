@@ -20,7 +20,8 @@ select
     run_verdicts.n_unclear,
     run_verdicts.n_holds,
     decisions.signoff,
-    runs.settings ->> '$.valuation[0]' as valuation
+    runs.settings ->> '$.valuation[0]' as valuation,
+    runs.name
 from runs
 inner join datasets using (dataset_id)
 inner join run_verdicts using (run_id)

@@ -12,6 +12,7 @@ select
     run.settings,
     run.environment,
     entry.recorded_at,
-    run.entry_no
+    run.entry_no,
+    coalesce(run.name, run.settings ->> '$.valuation[0]') as name
 from stored_runs as run
 inner join stored_entries as entry on run.entry_no = entry.entry_no;

@@ -17,7 +17,9 @@ select
         when claim.lower_bound is null or claim.upper_bound is null then 'no range'
         when claim.lower_bound > claim.upper_bound then 'crossed range'
         else 'range'
-    end as state
+    end as state,
+    claim.confidence,
+    claim.source_row as supplier_row
 from stored_claims as claim
 inner join stored_runs as run on claim.run_id = run.run_id
 inner join sales on run.dataset_id = sales.dataset_id and claim.sale_no = sales.sale_no;

@@ -20,7 +20,10 @@ with outcomes as (
     inner join subgroup_members as member
         on result.run_id = member.run_id and result.sale_no = member.sale_no
     inner join stored_areas as area
-        on result.run_id = area.run_id and result.sale_no = area.sale_no
+        on
+            result.run_id = area.run_id
+            and result.sale_no = area.sale_no
+            and coalesce(area.dimension, member.dimension) = member.dimension
     where member.kind = 'joined' and result.regime <> 'unadjusted'
 ),
 

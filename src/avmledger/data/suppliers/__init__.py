@@ -1,0 +1,1 @@
+"""A supplier's own file, matched to the sales."""
