@@ -70,7 +70,7 @@ def test_a_suppliers_file_is_guarded_and_its_other_columns_are_not_stored(quarte
     folder, ledger, _ = quarter
     with pytest.raises(InputError, match="an input"):
         ledger.run_all(folder / "q2.toml", report=folder / "acme-q2.csv", force=True)
-    with pytest.raises(InputError, match="audited"):
+    with pytest.raises(InputError, match="an input of this ledger"):
         ledger.report(shutil.copy(folder / "acme-q1.csv", folder / "copy.html"), force=True)
     assert b"order_id" not in ledger.file.path.read_bytes()
 
@@ -148,5 +148,5 @@ def test_each_join_has_its_own_areas_and_only_areas_count_for_fair_lending(ledge
     )
     assert sorted(areas.values.tolist()) == [["a", 2], ["b", 6]]
     assert ledger.verify(replay=True)
-    with pytest.raises(InputError, match="audited"):
+    with pytest.raises(InputError, match="an input of this ledger"):
         ledger.report(shutil.copy(tmp_path / "block.csv", tmp_path / "copy.html"), force=True)
