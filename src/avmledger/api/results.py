@@ -33,6 +33,13 @@ class Run:
             return str(run_overview(reader, self.run_id)["checkpoint"])
 
     @property
+    def name(self) -> str | None:
+        """The supplier's name, or else its column. A fitted model has none."""
+        with self.file.read() as reader:
+            name: str | None = reader.last("runs", "name", run_id=self.run_id)
+        return name
+
+    @property
     def verdict(self) -> str:
         """holds, fails or unclear."""
         return str(self._view("run_verdicts", "")["verdict"].item())
@@ -65,6 +72,34 @@ class Run:
     def ratio_study(self) -> DataFrame:
         """For the split that the verdicts come from. Query the view for the others."""
         return self._view(NARROWED["ratio_study"], "subgroup_no, statistic")
+
+    @property
+    def accuracy(self) -> DataFrame:
+        """For supplied figures, as they were given. For a fitted model, split by split."""
+        with self.file.read() as reader:
+            is_supplied = reader.last("stored_runs", "model", run_id=self.run_id) == "supplied"
+        keys = {"regime": "supplied"} if is_supplied else {}
+        return self.sql(selection("accuracy", "split_no, subgroup_no", run_id=self.run_id, **keys))
+
+    @property
+    def cutoffs(self) -> DataFrame:
+        return self._view("cutoffs", "measure, cutoff")
+
+    @property
+    def confidence_buckets(self) -> DataFrame:
+        return self._view("confidence_buckets", "subgroup_no")
+
+    @property
+    def fsd_buckets(self) -> DataFrame:
+        return self._view("fsd_buckets", "subgroup_no")
+
+    @property
+    def supplier_matches(self) -> DataFrame:
+        return self._view("supplier_matches", "side desc, n_rows desc, outcome")
+
+    @property
+    def fair_lending(self) -> DataFrame:
+        return self._view("fair_lending", "regime, measure, subgroup_no")
 
     def sql(self, query: str, parameters: Any = None) -> DataFrame:
         """A query over the whole ledger."""

@@ -73,6 +73,20 @@ def fsd_bounds(valuation: Floats, reach: Floats, basis: str) -> tuple[Floats, Fl
         return valuation / (1 + reach), valuation / np.maximum(1 - reach, 0)
 
 
+def stated_doubt(valuation: Floats, lower: Floats, upper: Floats, score: Floats | None) -> Floats:
+    """A supplier's own signs of doubt, as columns: its range's width, and its score.
+
+    Where one is missing it takes the typical value, and a further column says so.
+    """
+    with np.errstate(invalid="ignore"):
+        width = np.log(np.clip((upper - lower) / valuation, 0.01, 10))
+    columns = [np.empty((len(valuation), 0))]
+    for sign in [width] if score is None else [width, score]:
+        if not (is_missing := np.isnan(sign)).all():
+            columns += [np.where(is_missing, np.nanmedian(sign), sign), is_missing]
+    return np.column_stack(columns)
+
+
 def trend_factors(
     price: Floats, valuation: Floats, sold_on: Dates, valued_on: Dates
 ) -> tuple[Floats, float]:

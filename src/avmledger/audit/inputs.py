@@ -26,6 +26,7 @@ class Properties:
     category_labels: tuple[tuple[str, ...], ...]
     property_codes: Ints | None = None  # Equal for sales of one property, which share a fold.
     supplied: Floats | None = None  # Someone else's valuations, for the model `supplied`.
+    stated_doubt: Floats | None = None  # Properties by what the supplier says of its own errors.
     calibration_groups: Ints | None = None  # From 0, for calibration by a column.
 
     def __len__(self) -> int:

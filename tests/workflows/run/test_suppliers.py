@@ -150,3 +150,38 @@ def test_each_join_has_its_own_areas_and_only_areas_count_for_fair_lending(ledge
     assert ledger.verify(replay=True)
     with pytest.raises(InputError, match="an input of this ledger"):
         ledger.report(shutil.copy(tmp_path / "block.csv", tmp_path / "copy.html"), force=True)
+
+
+@pytest.mark.parametrize(
+    ("method", "clue"), [("normalized", {"fsd": "fsd"}), ("adaptive", {"feature": "is_hard"})]
+)
+def test_recalibrated_intervals_can_follow_the_property(ledger, method, clue):
+    sales = vendor_sales(1000).assign(is_hard=np.arange(1000) % 4 == 0)
+    sales["fsd"] = np.where(sales.is_hard, 0.24, 0.06)
+    sales["price"] = sales.value * np.exp(np.random.default_rng(0).normal(0, sales.fsd))
+    options = {"valuation": "value", "splits": 2, "regime": "random", "jobs": 1} | clue | ROLES
+    _, run = ledger.run_all(sales, method=["log", method], level=0.9, **options)
+    hard = ledger.sql(
+        "select avg(covered::double) as covered from intervals "
+        "where regime = 'random' and sale_no % 4 = 1 group by run_id order by run_id"
+    )
+    assert hard.covered[0] < 0.75
+    assert hard.covered[1] > 0.83
+    sizes = ledger.sql("from splits where run_id = 2 and split_no = 0").iloc[0]
+    assert (sizes.n_train, sizes.n_calibration, sizes.n_test) == (600, 200, 200)
+    assert ledger.verify(replay=True, jobs=1)
+    with pytest.raises(InputError, match="--method log"):
+        ledger.value(sales, run=run.run_id)
+
+
+def test_a_suppliers_run_can_issue_intervals_from_its_next_file(ledger):
+    run = ledger.run(
+        SALES,
+        supplier=supplier(SOUND.rename(columns={"value": "v"}), valuation="v"),
+        splits=1,
+        level=0.8,
+        **ROLES,
+    )
+    issued = ledger.value(pd.DataFrame({"parcel": ["x"], "v": [250_000]}), run=run.run_id)
+    assert issued.valuation.tolist() == [250_000]
+    assert ledger.verify(replay=True)

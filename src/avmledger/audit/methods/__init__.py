@@ -11,6 +11,7 @@ from avmledger.wording import listed, nearest
 
 METHOD_NAMES = ("absolute", "log", "normalized", "cqr", "cv-plus", "adaptive")
 _NEED_NO_TRAINING = ("absolute", "log")
+_FOR_SUPPLIED = (*_NEED_NO_TRAINING, "normalized", "adaptive")
 
 
 def load_method(name: str) -> Method:
@@ -29,16 +30,21 @@ def is_light(recipe: Recipe) -> bool:
     return recipe.model in ("ols", SUPPLIED) and recipe.method in ("absolute", "log", "cv-plus")
 
 
+def needs_training(recipe: Recipe) -> bool:
+    """Whether some sales must be set aside to learn from, and so neither calibrate nor test."""
+    return recipe.model != SUPPLIED or recipe.method not in _NEED_NO_TRAINING
+
+
 def check_recipe(recipe: Recipe, by_column: bool = False) -> None:
     """Refuse a recipe that cannot work. `by_column` says that a column groups the calibration."""
     load_method(recipe.method)
     check_model(recipe.model, recipe.params)
     if not 0 < recipe.level < 1:
         raise InputError(f"The level must lie between 0 and 1, not at {float(recipe.level):g}.")
-    if recipe.model == SUPPLIED and recipe.method not in _NEED_NO_TRAINING:
+    if recipe.model == SUPPLIED and recipe.method not in _FOR_SUPPLIED:
         raise InputError(
-            f"The method '{recipe.method}' trains on features, so it cannot audit supplied "
-            f"valuations: the methods that can are {listed(_NEED_NO_TRAINING)}."
+            f"The method '{recipe.method}' refits the model, so it cannot audit supplied "
+            f"valuations: the methods that can are {listed(_FOR_SUPPLIED)}."
         )
     if by_column and recipe.by_value_band:
         raise InputError("Calibrate by a column or by value_band, not by both.")

@@ -81,7 +81,7 @@ def learn_shape(
 
 @dataclass(frozen=True)
 class _FeaturesAlone:
-    """The evidence of a model that says nothing about its own doubt."""
+    """The evidence of a model that works out no doubt of its own. A supplier may state one."""
 
     model: Model
     encoder: Encoder
@@ -90,4 +90,6 @@ class _FeaturesAlone:
         return self.model.value(properties, rows), self.evidence(properties, rows)
 
     def evidence(self, properties: Properties, rows: Ints) -> Evidence:
-        return Evidence(self.encoder.transform(properties, rows), np.empty((len(rows), 0)))
+        stated = properties.stated_doubt
+        signals = np.empty((len(rows), 0)) if stated is None else stated[rows]
+        return Evidence(self.encoder.transform(properties, rows), signals)

@@ -80,6 +80,11 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
             f"The model of run {record['run_id']}, {name}, is not built in. "
             "If you trust that code, name it with --model."
         )
+    if name == "supplied" and record["method"] not in PLAIN_METHODS:
+        raise InputError(
+            f"Run {record['run_id']} learnt its intervals around supplied values, which only a "
+            "back-test can do: to issue intervals, audit them with --method log."
+        )
     if given not in (None, name):
         raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
     audit = planned(ledger, record, own_model)

@@ -40,7 +40,11 @@ def check(options: CheckOptions, ledger: LedgerFile) -> Checked:
     findings: list[Finding] = [finding for run in runs for finding in run["findings"]]
     verdict = worst(run["verdict"] for run in runs)
     deciding = [run for run in runs if run["verdict"] == verdict][-1]
-    is_open = options.strict and any(finding["verdict"] == "unclear" for finding in findings)
+    # Fairness never holds, so its best outcome must not stop even a strict gate.
+    is_open = options.strict and any(
+        finding["verdict"] == "unclear" and finding["reason"] != "no_gap_shown"
+        for finding in findings
+    )
     return {
         "run_id": deciding["run_id"],
         "level": deciding["level"],

@@ -10,8 +10,9 @@ import numpy as np
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit import splits as partition
+from avmledger.audit.claims import stated_doubt
 from avmledger.audit.inputs import Properties, Recipe, Split
-from avmledger.audit.methods import check_recipe
+from avmledger.audit.methods import check_recipe, needs_training
 from avmledger.audit.models import SUPPLIED, resolve_model
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales.usable import Sales
@@ -20,7 +21,7 @@ from avmledger.options.run import REGIMES, VALUE_BAND, RunOptions
 from avmledger.options.suppliers import FIGURES
 from avmledger.options.values import parse_group, parse_level
 from avmledger.wording import counted
-from avmledger.workflows.features import properties_of
+from avmledger.workflows.features import arrange, properties_of
 from avmledger.workflows.run import grouping
 from avmledger.workflows.run.clusters import located_clusters, named_clusters
 from avmledger.workflows.run.grouping import Dimension
@@ -60,7 +61,7 @@ class SplitInputs:
         n_sales, codes = len(self.price), self.properties.property_codes
         if self.held_out is not None:
             return partition.held_out_split(self.held_out, n_sales, seed, codes)
-        return partition.random_split(n_sales, seed, codes, self.recipe.model != SUPPLIED)
+        return partition.random_split(n_sales, seed, codes, needs_training(self.recipe))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,6 +171,8 @@ def _plan(
         claims = claims_of(sales, options, recipe.level, stated)
         rows = np.flatnonzero(~np.isnan(claims.valuation))
         price = (price if claims.time_factor is None else price * claims.time_factor)[rows]
+        if needs_training(recipe):
+            properties = _with_clues(sales, options, claims, properties.property_codes)
         properties = _only_valued(properties, claims.valuation, rows)
         if claims.fsd is not None:
             dimensions = [*dimensions, grouping.by_stated_fsd(claims.fsd)]
@@ -183,7 +186,7 @@ def _plan(
         groups = grouping.by_column(sales, spec)
         properties = replace(properties, calibration_groups=groups.codes[rows])
         labels = tuple(groups.labels)
-    options = _with_default_splits(options, sales, rows, tuning)
+    options = _with_default_splits(options, sales, rows, tuning, needs_training(recipe))
     inputs = SplitInputs(
         properties=properties,
         price=price,
@@ -196,7 +199,7 @@ def _plan(
         sales=sales,
         options=options,
         inputs=inputs,
-        splits=_splits(options, sales, rows, properties.property_codes),
+        splits=_splits(options, sales, rows, properties.property_codes, needs_training(recipe)),
         dimensions=dimensions,
         clusters=clusters,
         claims=claims,
@@ -228,19 +231,33 @@ def _is_built_in(name: str) -> bool:
     return name.casefold() == VALUE_BAND
 
 
+def _with_clues(
+    sales: Sales, options: RunOptions, claims: Claims, codes: Ints | None
+) -> Properties:
+    """What the size of a supplier's errors is learnt from."""
+    features = [grouping.column_named(sales, name) for name in options.feature]
+    for column in features:
+        if column.is_joined or column.name in grouping.made_of_price(sales):
+            why = "is joined, for groups only" if column.is_joined else "holds the sale price"
+            raise InputError(f"The column '{column.name}' {why}, so it cannot be a --feature.")
+    doubt = stated_doubt(claims.valuation, claims.lower, claims.upper, claims.confidence)
+    return replace(arrange(features, len(sales), codes), stated_doubt=doubt)
+
+
 def _only_valued(properties: Properties, valuation: Floats, rows: Ints) -> Properties:
-    codes = properties.property_codes
+    codes, doubt = properties.property_codes, properties.stated_doubt
     return replace(
         properties,
         numbers=properties.numbers[rows],
         codes=properties.codes[rows],
         property_codes=None if codes is None else codes[rows],
         supplied=valuation[rows],
+        stated_doubt=None if doubt is None else doubt[rows],
     )
 
 
 def _with_default_splits(
-    options: RunOptions, sales: Sales, rows: Ints, tuning: Tuning | None
+    options: RunOptions, sales: Sales, rows: Ints, tuning: Tuning | None, trains: bool
 ) -> RunOptions:
     n_dated = 0 if sales.sold_on is None else int((~np.isnat(sales.sold_on[rows])).sum())
     regimes = {*options.regime} or {
@@ -255,14 +272,17 @@ def _with_default_splits(
             f"Splitting by time needs --date and {MIN_SALES} dated sales, but there are {n_dated}."
         )
     n_splits = DEFAULT_SPLITS
-    if options.valuation:
+    if options.valuation and trains:
+        n_splits = _SUPPLIED_MIN_SPLITS  # Each is a fit.
+    elif options.valuation:
         n_splits = min(n_splits, max(_SUPPLIED_MIN_SPLITS, _SUPPLIED_ROWS // len(rows)))
     ordered = tuple(name for name in REGIMES if name in regimes)
     return replace(options, regime=ordered, splits=int(options.splits or n_splits))
 
 
-def _splits(options: RunOptions, sales: Sales, rows: Ints, codes: Ints | None) -> list[Split | int]:
-    trains = not options.valuation
+def _splits(
+    options: RunOptions, sales: Sales, rows: Ints, codes: Ints | None, trains: bool
+) -> list[Split | int]:
     splits: list[Split | int] = (
         list(range(options.splits or 0)) if "random" in options.regime else []
     )

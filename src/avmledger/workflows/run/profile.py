@@ -19,6 +19,7 @@ _SHARES = (
     *("share_margin", "fail_margin", "hold_margin", "max_tail_share", "max_faulty_share"),
     *("max_wide_share", "min_hit_rate", "max_hit_rate_gap", "min_ppe10", "max_right_tail"),
     *("max_median_error", "max_near_share", "max_close_share", "max_market_movement"),
+    *("max_score_gap", "max_fairness_gap"),
 )
 
 

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 
 from avmledger.audit.inputs import Split
-from avmledger.audit.methods import is_light, log_scale
+from avmledger.audit.methods import is_light, log_scale, needs_training
 from avmledger.audit.models import MODEL_NAMES, SUPPLIED
 from avmledger.ledger.definitions import tables
 from avmledger.ledger.digest import canonical_json
@@ -31,6 +31,8 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
     settings = {name: getattr(audit.options, name) for name in _SETTINGS}
     settings |= {"level": float(recipe.level), "models_version": recipe.models_version}
     settings |= {"params": _params(audit), "profile": profile, "ties_at_cuts": _ties_at_cuts(audit)}
+    if claims and needs_training(recipe):
+        settings["features"] = audit.options.feature  # The dataset holds them only as kept columns.
     if claims and claims.delivery:
         settings["file"] = claims.delivery.file
     tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys() - {"name"})
@@ -66,6 +68,7 @@ def recorded_options(run: RunRow, own_model: Any = None) -> RunOptions:
     """A recorded run's options. A user's own model must be handed in: none is imported by name."""
     settings = json.loads(run["settings"])
     options = {name: value for name, value in settings.items() if name in _SETTINGS}
+    options["feature"] = settings.get("features")
     if run["model"] != SUPPLIED:
         options["model"] = [own_model if is_own_model(run["model"]) else run["model"]]
     return RunOptions.given(options)

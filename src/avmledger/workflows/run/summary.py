@@ -43,24 +43,34 @@ def run_summary(reader: Reader, run_id: int) -> Row:
     summary = {
         **run,
         **judged,
-        # Of the many findings on groups, only the failures. The view has the rest.
+        # The findings that the verdict's lines tell of. The view has the rest.
         "findings": [
-            f for f in judged["findings"] if not f["subgroup_no"] or f["verdict"] == "fails"
+            f
+            for f in judged["findings"]
+            if not f["subgroup_no"] or f["severity"] > 0 or f["topic"] == "fairness"
         ],
         "metrics": regimes,
         "overall_coverage": in_regime_order([test for test in tests if test["kind"] == "all"]),
         "coverage_verdicts": dict(Counter(sorted(test["verdict"] for test in own))),
         "worst_subgroups": weak[:MOST_SUBGROUPS],
     }
-    return summary | _supplied_summary(reader, run_id) if is_supplied else summary
+    return summary | _supplied_summary(reader, run_id, run["settings"]) if is_supplied else summary
 
 
-def _supplied_summary(reader: Reader, run_id: int) -> Row:
+def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
+    def ask(needs: str, view: str, order: str, **keys: str) -> list[Row]:
+        """Planning a view takes time, even for a run that has no rows in it."""
+        is_wanted = any(settings.get(option) for option in needs.split())
+        return reader.select(Row, view, order, run_id=run_id, **keys) if is_wanted else []
+
     states = reader.fetch(Row, "runs/claim_states", run_id=run_id)
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
-        "matching": reader.fetch(Row, "runs/matching", run_id=run_id),
-        "fsd_buckets": reader.select(Row, "fsd_buckets", "subgroup_no", run_id=run_id),
+        "matching": reader.fetch(Row, "report/supplied/matching", run_id=run_id),
+        "fsd_buckets": ask("fsd", "fsd_buckets", "subgroup_no"),
+        "confidence_buckets": ask("confidence", "confidence_buckets", "subgroup_no"),
+        "cutoffs": ask("fsd confidence", "cutoffs", "measure, cutoff"),
+        "listing": ask("list_price", "accuracy", "subgroup_no", regime="supplied", kind="listing"),
         "ratio_study": reader.select(Row, "ratio_summary", "statistic", run_id=run_id),
     }
 

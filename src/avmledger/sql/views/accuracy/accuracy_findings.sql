@@ -1,32 +1,65 @@
 -- The findings on accuracy: PPE10, the right tail and the median error of `judged_sales`. The
 -- middle of several fits would flatter the model, so each sale has its first held-out valuation.
+-- Where list prices were given, the same claims must hold on the unlisted sales alone.
 create view accuracy_findings as
-with errors as (
+with unlisted as (
     select
         run_id,
-        regime,
-        (first_valuation - price) / price as error
-    from judged_sales
+        subgroup_no
+    from stored_subgroups
+    where kind = 'listing' and subgroup = 'unlisted'
+),
+
+unlisted_sales as (
+    select
+        member.run_id,
+        member.sale_no,
+        member.subgroup_no
+    from stored_members as member
+    inner join unlisted
+        on member.run_id = unlisted.run_id and member.subgroup_no = unlisted.subgroup_no
+),
+
+errors as (
+    select
+        sale.run_id,
+        sale.regime,
+        unnest(case when member.subgroup_no > 0 then [0, member.subgroup_no] else [0] end)
+            as subgroup_no,
+        (sale.first_valuation - sale.price) / sale.price as error
+    from judged_sales as sale
+    left join unlisted_sales as member
+        on sale.run_id = member.run_id and sale.sale_no = member.sale_no
+    union all
+    -- With no unlisted sale, the claim must still be there to stay unclear.
+    select
+        run_id,
+        'supplied' as regime,
+        subgroup_no,
+        null as error
+    from unlisted
 ),
 
 measured as (
     select
         run_id,
         regime,
-        count(*) as n_sales,
-        list_sort(list(error)) as sorted,
+        subgroup_no,
+        count(error) as n_sales,
+        list_sort(list(error), 'asc', 'nulls last') as sorted,
         median(error) as median_error,
         -- The margin keeps an error of exactly 10% or 20% on the inside.
         avg((abs(error) <= 0.1 + 1e-12)::double) as ppe10,
         avg((error > 0.2 + 1e-12)::double) as right_tail
     from errors
-    group by run_id, regime
+    group by run_id, regime, subgroup_no
 ),
 
 stacked as (
     select
         measured.run_id,
         measured.regime,
+        measured.subgroup_no,
         measured.n_sales,
         measured.n_sales >= standard.min_sales as is_adequate,
         coalesce(effect.error_effect, 1) as design_effect,
@@ -51,7 +84,7 @@ stacked as (
         on
             measured.run_id = effect.run_id
             and measured.regime = effect.regime
-            and effect.subgroup_no = 0
+            and measured.subgroup_no = effect.subgroup_no
 ),
 
 bounded as (
@@ -93,6 +126,10 @@ select
     regime,
     'accuracy' as topic,
     statistic,
+    case when subgroup_no > 0 then 'listing' end as dimension,
+    case when subgroup_no > 0 then 'unlisted' end as subgroup,
+    case when subgroup_no > 0 then 'listing' end as kind,
+    subgroup_no,
     n_sales,
     estimate,
     ci_low,
@@ -101,6 +138,6 @@ select
     'claim' as role,
     range_low,
     range_high,
-    case when is_refuted is not true then doubt end as reason,
+    case when n_sales = 0 then 'none_unlisted' when is_refuted is not true then doubt end as reason,
     n_sales * growth as sales_needed
 from judged;

@@ -13,6 +13,10 @@ with found as (
     union all by name
     select * from accuracy_findings
     union all by name
+    select * from stated_findings
+    union all by name
+    select * from fairness_findings
+    union all by name
     select * from timing_findings
     union all by name
     select * from bias_findings

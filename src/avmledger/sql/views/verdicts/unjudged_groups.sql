@@ -13,7 +13,7 @@ with by_group as (
         max(n_sales) as n_sales,
         bool_or(verdict = 'unclear') and not bool_or(verdict = 'fails') as is_unjudged
     from findings
-    where is_promised and kind not in ('all', 'segment', 'sale')
+    where is_promised and kind not in ('all', 'segment', 'sale') and topic <> 'fairness'
     group by all
 )
 

@@ -5,5 +5,6 @@ where
     run_id = $run_id
     and (
         (measure = 'coverage' and regime = $regime and ci_high < 0)
+        or (measure = 'hit_rate' and ci_high < 0)
         or (measure = 'undervalued' and regime = $valuation_regime and ci_low > 0)
     );
