@@ -33,7 +33,6 @@ id = "APN"
 date = "Sale Date"
 list_price = "List Price"
 group = ["Region", "minority_share:0.5"]
-splits = 10
 
 [[join]]
 data = "tracts.csv"

@@ -35,6 +35,8 @@ DEFAULT_SPLITS = 100
 # Halving tests nearly every sale within ten splits, so a large supplied file needs no more.
 _SUPPLIED_ROWS = 2_000_000
 _SUPPLIED_MIN_SPLITS = 10
+# A plan has several suppliers, and none of their verdicts rests on the recalibrated intervals.
+_VENDOR_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -272,10 +274,12 @@ def _with_default_splits(
             f"Splitting by time needs --date and {MIN_SALES} dated sales, but there are {n_dated}."
         )
     n_splits = DEFAULT_SPLITS
+    if options.valuation:
+        n_splits = min(n_splits, max(_SUPPLIED_MIN_SPLITS, _SUPPLIED_ROWS // len(rows)))
     if options.valuation and trains:
         n_splits = _SUPPLIED_MIN_SPLITS  # Each is a fit.
-    elif options.valuation:
-        n_splits = min(n_splits, max(_SUPPLIED_MIN_SPLITS, _SUPPLIED_ROWS // len(rows)))
+    if options.is_vendor:
+        n_splits = min(n_splits, max(1, _VENDOR_ROWS // len(rows)))
     ordered = tuple(name for name in REGIMES if name in regimes)
     return replace(options, regime=ordered, splits=int(options.splits or n_splits))
 

@@ -63,6 +63,8 @@ def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
         is_wanted = any(settings.get(option) for option in needs.split())
         return reader.select(Row, view, order, run_id=run_id, **keys) if is_wanted else []
 
+    # For a plan's suppliers the verdict's line on ratios is enough, unless they count.
+    has_study = not settings.get("is_vendor") or "ratio" in settings["profile"]["binding"]
     states = reader.fetch(Row, "runs/claim_states", run_id=run_id)
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
@@ -71,7 +73,9 @@ def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
         "confidence_buckets": ask("confidence", "confidence_buckets", "subgroup_no"),
         "cutoffs": ask("fsd confidence", "cutoffs", "measure, cutoff"),
         "listing": ask("list_price", "accuracy", "subgroup_no", regime="supplied", kind="listing"),
-        "ratio_study": reader.select(Row, "ratio_summary", "statistic", run_id=run_id),
+        "ratio_study": (
+            reader.select(Row, "ratio_summary", "statistic", run_id=run_id) if has_study else []
+        ),
     }
 
 
