@@ -72,9 +72,6 @@ def verdicts(folder, n_audits="100"):
         counts = [tally[name, each] for each in ("holds", "unclear", "fails")]
         cells = [name, *counts, tally[name, statistic] if statistic else ""]
         print("|", " | ".join(map(str, cells)), "|")
-    print(
-        "The honest vendor:", {key: n for (name, key), n in tally.items() if name == VENDORS[0][0]}
-    )
 
 
 def speed(folder, n_sales="100000"):

@@ -80,7 +80,7 @@ def test_each_command_has_help_and_the_common_options(name):
 def test_help_sets_the_options_of_run_in_panels():
     shown = CliRunner().invoke(app, ["run", "--help"]).stdout
     for option in declared(RunOptions).values():
-        if not option.help.is_argument:
+        if option.help.is_typed and not option.help.is_argument:
             panel = shown[shown.index(f"─ {option.help.panel.value} ─") :].partition("╰")[0]
             assert f"{option.flags[0]} " in panel
 

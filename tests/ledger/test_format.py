@@ -68,7 +68,7 @@ def test_format_1_runs_are_judged_by_the_new_rules_and_keep_their_signoffs(ledge
         "group by run_id, profile order by run_id"
     )
     fitted = ["intervals", "bounds coverage width"]
-    vendor = ["lender", "accuracy availability bounds coverage timing width"]
+    vendor = ["lender", "accuracy availability bounds coverage fairness timing width"]
     assert binding.to_numpy().tolist() == [fitted, fitted, fitted, vendor, fitted]
 
 

@@ -91,6 +91,8 @@ def shows(cell, row, fields):
             return cell == "{} {}".format(*values) + " (reference)" * (values[1] == values[2])
         case ["calibration_no", "is_current"]:
             return cell == f"{values[0]} ({'current' if values[1] else 'replaced'})"
+        case ["measure", "cutoff"]:
+            return cell == f"FSD up to {row['cutoff']:g}" and row["measure"] == "fsd"
         case ["covered"]:
             return cell == ("yes" if row["covered"] else "no")
         case ["recorded_at"]:

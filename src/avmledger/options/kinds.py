@@ -78,7 +78,11 @@ def tables_of(options: Any, or_file: bool = False) -> Kind:
         tables = value if isinstance(value, list | tuple) else [value]
         if not all(isinstance(table, Mapping) for table in tables):
             raise TypeError
-        return tuple(options.given(table).changed() for table in tables)
+        return tuple(
+            {key: getattr(checked, key) for key in table if table[key] is not None}
+            for table in tables
+            for checked in [options.given(table)]
+        )
 
     wanted = "the name of one file, or " * or_file + "a list of tables"
     return Kind(wanted, convert, is_path=or_file, table=options)

@@ -133,7 +133,9 @@ class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
 
     def for_supplier(self, supplier: SupplierOptions) -> "RunOptions":
         """One supplier's run. What its table does not say, the rest of the plan may."""
-        own = SuppliedOptions.of(supplier).changed() | LevelOption.of(supplier).changed()
+        # From the table itself, where `time_adjust = false` differs from saying nothing.
+        table = next(table for table in self.supplier if table["name"] == supplier.name)
+        own = {key: table[key] for key in table.keys() & {*declared(SuppliedOptions), "level"}}
         shared: dict[str, Any] = {"fsd_basis": self.fsd_basis if supplier.fsd else None}
         try:
             return replace(self, supplier=(), is_vendor=True, **shared | own)

@@ -11,6 +11,7 @@ from support import ROLES, vendor_sales
 
 import avmledger
 from avmledger.errors import InputError
+from avmledger.options.run import RunOptions
 
 EXAMPLE = Path(__file__).parents[3] / "examples/three_vendors.py"
 SALES = vendor_sales(40).assign(sold="2022-06-15")
@@ -185,3 +186,10 @@ def test_a_suppliers_run_can_issue_intervals_from_its_next_file(ledger):
     issued = ledger.value(pd.DataFrame({"parcel": ["x"], "v": [250_000]}), run=run.run_id)
     assert issued.valuation.tolist() == [250_000]
     assert ledger.verify(replay=True)
+
+
+def test_a_suppliers_own_keys_come_before_the_plans():
+    tables = [*supplier(SOUND, time_adjust=False, level=0.8), *supplier(SOUND, name="W")]
+    options = RunOptions(SALES, supplier=tables, time_adjust=True, level=0.7)
+    runs = map(options.for_supplier, options.suppliers)
+    assert [(run.time_adjust, run.level) for run in runs] == [(False, "0.8"), (True, "0.7")]

@@ -28,6 +28,7 @@ class ListedRun(TypedDict):
     n_holds: int
     signoff: str | None
     valuation: str | None
+    name: str | None
 
 
 def list_runs(ledger: LedgerFile) -> list[ListedRun]:

@@ -38,7 +38,7 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
     tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys() - {"name"})
     return {
         "model": model_name(audit.options.model[0]) if audit.options.model else SUPPLIED,
-        "name": audit.options.name,
+        "name": audit.options.name or next(iter(audit.options.valuation), None),
         "method": recipe.method,
         "level": float(recipe.level),
         "is_log_scale": log_scale(recipe.method),

@@ -68,7 +68,9 @@ def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
     states = reader.fetch(Row, "runs/claim_states", run_id=run_id)
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
-        "matching": reader.fetch(Row, "report/supplied/matching", run_id=run_id),
+        "matching": reader.fetch(Row, "report/supplied/matching", run_id=run_id)
+        if "file" in settings
+        else [],
         "fsd_buckets": ask("fsd", "fsd_buckets", "subgroup_no"),
         "confidence_buckets": ask("confidence", "confidence_buckets", "subgroup_no"),
         "cutoffs": ask("fsd confidence", "cutoffs", "measure, cutoff"),

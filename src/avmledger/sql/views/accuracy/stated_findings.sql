@@ -17,7 +17,7 @@ with stacked as (
             sqrt(greatest(moments.claimed_variance, moments.found_variance)),
             sqrt(greatest(finite_or_null(moments.square_variance), 2)) / 2
         ]) as deviation
-    from stated_moments() as moments
+    from stated_moments as moments
 ),
 
 ranged as (

@@ -24,9 +24,12 @@ with pairs as (
             1e-9
         ) as se,
         standard.false_alarm_rate / (10 * count(*) over (partition by gap.run_id)) as budget
-    from area_gaps(true) as gap
+    from area_gaps as gap
     inner join run_standards as standard on gap.run_id = standard.run_id
-    where gap.measure <> 'mean_error' and gap.subgroup not in (gap.reference, '(missing)')
+    where
+        gap.is_judged
+        and gap.measure <> 'mean_error'
+        and gap.subgroup not in (gap.reference, '(missing)')
 ),
 
 tested as (

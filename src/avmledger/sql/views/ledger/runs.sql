@@ -13,6 +13,8 @@ select
     run.environment,
     entry.recorded_at,
     run.entry_no,
-    coalesce(run.name, run.settings ->> '$.valuation[0]') as name
+    -- Format 1 recorded no name, and not every client reads JSON.
+    coalesce(run.name, nullif(regexp_extract(run.settings, '"valuation":\["([^"]*)"', 1), ''))
+        as name
 from stored_runs as run
 inner join stored_entries as entry on run.entry_no = entry.entry_no;

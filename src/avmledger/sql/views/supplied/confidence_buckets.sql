@@ -10,7 +10,7 @@ select
     moments.lowest_score,
     moments.highest_score,
     moments.subgroup_no
-from stated_moments() as moments
+from stated_moments as moments
 inner join stored_subgroups as subgroup
     on moments.run_id = subgroup.run_id and moments.subgroup_no = subgroup.subgroup_no
 where moments.n_scored > 0 and subgroup.kind in ('all', 'stated_confidence');

@@ -9,7 +9,7 @@ with margins as (
             when subgroup <> reference
                 then gap_se * t_quantile(0.975, 1.959963984540054::double, df)
         end as margin
-    from area_gaps(false)
+    from area_gaps
 )
 
 select

@@ -32,10 +32,9 @@ with outcomes as (
 )
 
 select
-    outcomes.run_id,
-    outcomes.side,
-    outcomes.outcome,
-    outcomes.n_rows
+    run_id,
+    side,
+    outcome,
+    n_rows
 from outcomes
-inner join stored_runs as run on outcomes.run_id = run.run_id
-where (run.settings ->> '$.file.sha256') is not null;
+qualify sum(n_rows) filter (where side = 'file') over (partition by run_id) > 0;
