@@ -24,6 +24,7 @@ class ExplainedRun(TypedDict):
     dataset_id: int
     dataset: str
     table_name: str
+    name: str | None
 
 
 class Sale(TypedDict):

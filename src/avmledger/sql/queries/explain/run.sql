@@ -7,7 +7,8 @@ select
     runs.is_log_scale,
     runs.dataset_id,
     datasets.name as dataset,
-    datasets.table_name
+    datasets.table_name,
+    runs.name
 from runs
 inner join datasets using (dataset_id)
 where runs.run_id = $run_id;
