@@ -18,10 +18,12 @@ from avmledger.workflows.verify.verify import check_seals
 _LEFT_OUT = {
     "accuracy",
     "accuracy_findings",
+    "area_gaps",
     "availability_findings",
     "bias_findings",
     "coverage_by_level",
     "coverage_findings",
+    "fairness_findings",
     "judged_sales",
     "live_findings",
     "miss_laws",
@@ -30,6 +32,8 @@ _LEFT_OUT = {
     "regime_summary",
     "sale_results",
     "split_dates",
+    "stated_findings",
+    "stated_moments",
     "subgroup_sales",
     "width_findings",
 }

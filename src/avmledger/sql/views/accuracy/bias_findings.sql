@@ -53,7 +53,10 @@ judged as (
             measured.run_id = effect.run_id
             and measured.subgroup_no = effect.subgroup_no
             and effect.regime = 'supplied'
-    where subgroup.only_regime is null
+    -- The unlisted sales' median error is a claim already.
+    where
+        subgroup.only_regime is null
+        and not (subgroup.kind = 'listing' and subgroup.subgroup = 'unlisted')
 )
 
 select
