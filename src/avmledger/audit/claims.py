@@ -9,6 +9,8 @@ from avmledger.errors import InputError
 MAX_EXTRAPOLATED_MONTHS = 12
 _SALES_PER_SLOPE = 100
 _HUBER_K = 1.345
+# Between any usual FSD and any usual confidence score.
+_FSD_OR_SCORE = 0.4
 
 
 def fsd_fractions(stated: Floats, column: str) -> Floats:
@@ -27,6 +29,40 @@ def fsd_fractions(stated: Floats, column: str) -> Floats:
     return fsd / 100 if is_percent else fsd
 
 
+def refuse_score_as_fsd(fsd: Floats, column: str) -> None:
+    """Ranges as wide as a score would cover nearly every price."""
+    if (typical := np.nanmedian(fsd)) > _FSD_OR_SCORE:
+        raise InputError(
+            f"The typical FSD in '{column}' would be {typical:.0%}, where 5% to 25% is usual. "
+            "If it is a confidence score, name it with --confidence instead."
+        )
+
+
+def score_fractions(stated: Floats, column: str) -> Floats:
+    """Confidence scores as probabilities, whether the column holds 0.85 or 85."""
+    known = stated[~np.isnan(stated)]
+    if len(known) == 0:
+        raise InputError(f"The column '{column}' holds no confidence score for a valued sale.")
+    scale = 100 if known.max() > 1 else 1
+    if (is_outside := (known < 0) | (known > 100)).any():
+        raise InputError(
+            f"A confidence score runs from 0 to 100, or from 0 to 1, but '{column}' has "
+            f"{known[is_outside][0]:g}: rescale it with --derive."
+        )
+    if scale == 100 and (is_fraction := (known > 0) & (known < 1)).mean() > 0.01:
+        raise InputError(
+            f"The column '{column}' mixes fractions and percentages, such as {known.max():g} and "
+            f"{known[is_fraction][0]:g}: give it one form with --derive."
+        )
+    if np.quantile(known, 0.9) / scale < _FSD_OR_SCORE:
+        raise InputError(
+            f"A confidence score is the chance of being within 10% of the price, and in '{column}' "
+            f"it would typically be {np.median(known) / scale:.0%}. If it is an FSD, name it with "
+            "--fsd instead. If it is a grade, report by it with --group."
+        )
+    return stated / scale
+
+
 def fsd_bounds(valuation: Floats, reach: Floats, basis: str) -> tuple[Floats, Floats]:
     """The prices whose error, by the vendor's definition, is within `reach`."""
     if basis == "value":
@@ -35,6 +71,20 @@ def fsd_bounds(valuation: Floats, reach: Floats, basis: str) -> tuple[Floats, Fl
         return valuation * np.exp(-reach), valuation * np.exp(reach)
     with np.errstate(divide="ignore"):
         return valuation / (1 + reach), valuation / np.maximum(1 - reach, 0)
+
+
+def stated_doubt(valuation: Floats, lower: Floats, upper: Floats, score: Floats | None) -> Floats:
+    """A supplier's own signs of doubt, as columns: its range's width, and its score.
+
+    Where one is missing it takes the typical value, and a further column says so.
+    """
+    with np.errstate(invalid="ignore"):
+        width = np.log(np.clip((upper - lower) / valuation, 0.01, 10))
+    columns = [np.empty((len(valuation), 0))]
+    for sign in [width] if score is None else [width, score]:
+        if not (is_missing := np.isnan(sign)).all():
+            columns += [np.where(is_missing, np.nanmedian(sign), sign), is_missing]
+    return np.column_stack(columns)
 
 
 def trend_factors(

@@ -11,6 +11,7 @@ from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
 from avmledger.workflows.run.planning import PlannedRun
+from avmledger.workflows.run.suppliers import match_account
 
 MOST_SUBGROUPS = 5
 
@@ -46,24 +47,41 @@ def _run_summary(reader: Reader, run_id: int) -> Row:
     summary = {
         **run,
         **judged,
-        # Of the many findings on groups, only the failures. The view has the rest.
+        # The findings that the verdict's lines tell of. The view has the rest.
         "findings": [
-            f for f in judged["findings"] if not f["subgroup_no"] or f["verdict"] == "fails"
+            f
+            for f in judged["findings"]
+            if not f["subgroup_no"] or f["severity"] > 0 or f["topic"] == "fairness"
         ],
         "metrics": regimes,
         "overall_coverage": in_regime_order([test for test in tests if test["kind"] == "all"]),
         "coverage_verdicts": dict(Counter(sorted(test["verdict"] for test in own))),
         "worst_subgroups": weak[:MOST_SUBGROUPS],
     }
-    return summary | _supplied_summary(reader, run_id) if is_supplied else summary
+    return summary | _supplied_summary(reader, run_id, run["settings"]) if is_supplied else summary
 
 
-def _supplied_summary(reader: Reader, run_id: int) -> Row:
+def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
+    def ask(needs: str, view: str, order: str, **keys: str) -> list[Row]:
+        """Planning a view takes time, even for a run that has no rows in it."""
+        is_wanted = any(settings.get(option) for option in needs.split())
+        return reader.select(Row, view, order, run_id=run_id, **keys) if is_wanted else []
+
+    # For a plan's suppliers the verdict's line on ratios is enough, unless they count.
+    has_study = not settings.get("is_vendor") or "ratio" in settings["profile"]["binding"]
     states = reader.fetch(Row, "runs/claim_states", run_id=run_id)
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
-        "fsd_buckets": reader.select(Row, "fsd_buckets", "subgroup_no", run_id=run_id),
-        "ratio_study": reader.select(Row, "ratio_summary", "statistic", run_id=run_id),
+        "matching": reader.fetch(Row, "report/supplied/matching", run_id=run_id)
+        if "file" in settings
+        else [],
+        "fsd_buckets": ask("fsd", "fsd_buckets", "subgroup_no"),
+        "confidence_buckets": ask("confidence", "confidence_buckets", "subgroup_no"),
+        "cutoffs": ask("fsd confidence", "cutoffs", "measure, cutoff"),
+        "listing": ask("list_price", "accuracy", "subgroup_no", regime="supplied", kind="listing"),
+        "ratio_study": (
+            reader.select(Row, "ratio_summary", "statistic", run_id=run_id) if has_study else []
+        ),
     }
 
 
@@ -79,6 +97,11 @@ def dry_run_summary(audits: list[PlannedRun]) -> dict[str, Any]:
         "first_sold_on": str(dated.min()) if len(dated) else None,
         "last_sold_on": str(dated.max()) if len(dated) else None,
         "groups": {dimension.name: len(dimension.labels) for dimension in audits[0].dimensions},
+        "suppliers": [
+            {"name": name, "file": claims.delivery.file, "matching": match_account(claims)}
+            for name, claims in {audit.options.name: audit.claims for audit in audits}.items()
+            if claims and claims.delivery
+        ],
         "n_runs": len(audits),
         "n_splits": len(audits[0].splits),
     }
