@@ -100,6 +100,7 @@ NameOrNumber = Annotated[str | int | None, Kind("one name or number", _text)]
 Whole = Annotated[int | None, Kind("a whole number", _whole)]
 Number = Annotated[float | None, Kind("a number", _number)]
 Headings = Annotated[Sequence[str], Kind("names between commas", _headings)]
+Edges = Annotated[str | float | Sequence[float], Kind("numbers between commas", _headings)]
 File = Annotated[PathLike | None, Kind("the name of one file", os.fsdecode, is_path=True)]
 Output = Annotated[
     PathLike | None, Kind("the name of one file", os.fsdecode, is_path=True, is_output=True)

@@ -46,15 +46,20 @@ def parse_group(spec: str) -> tuple[str, list[float] | None]:
     column, colon, tail = spec.rpartition(":")
     if not colon or not re.match(r"\s*[-+.]?\.?\d", tail):
         return spec, None
-    try:
-        edges = sorted({float(edge) for edge in tail.split(",")})
-    except ValueError:
-        edges = [math.nan]
-    if not all(map(math.isfinite, edges)) or _has_thousands_mark(tail):
+    if (edges := parse_edges(tail)) is None:
         raise InputError(
             f"The edges in '{spec}' must be plain numbers between commas, as in {column}:1000,2500."
         )
     return column, edges
+
+
+def parse_edges(text: str) -> list[float] | None:
+    """`1000,2500` in order, or None unless they are plain numbers."""
+    try:
+        edges = sorted({float(edge) for edge in text.split(",")})
+    except ValueError:
+        return None
+    return edges if all(map(math.isfinite, edges)) and not _has_thousands_mark(text) else None
 
 
 def _has_thousands_mark(edges: str) -> bool:

@@ -42,6 +42,17 @@ def column_named(sales: Sales, name: str) -> Column:
     raise InputError(f"The column '{name}' cannot be used here: {nearest(name, sales.columns)}")
 
 
+def stored_column(sales: Sales, name: str) -> Column:
+    """A column of a recorded run's sales, which hold only those that the run named."""
+    try:
+        return column_named(sales, name)
+    except InputError:
+        raise InputError(
+            f"The run did not store a column '{name}': {nearest(name, sales.columns)} "
+            "To store one, run again with it as a --group."
+        ) from None
+
+
 def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
     """A category by its labels, a date by period, and a number at its edges or by fifths.
 

@@ -8,10 +8,7 @@ with judged_splits as (
         split_no,
         regime
     from stored_splits
-    qualify
-        regime = arg_min(
-            regime, list_position(['supplied', 'random', 'forward', 'area', 'date', 'live'], regime)
-        ) over (partition by run_id)
+    qualify regime = arg_min(regime, regime_rank(regime)) over (partition by run_id)
 )
 
 select
