@@ -5,11 +5,13 @@ from typing import Any
 
 from pandas import DataFrame
 
+from avmledger.api.choosing import Cascade, Diff
 from avmledger.api.keywords import method_takes
 from avmledger.api.results import Comparison, Monitor, Run, all_runs, comparison_of, one_run
 from avmledger.ledger.queries import query_text
 from avmledger.ledger.store import LedgerFile
 from avmledger.listener import Listener
+from avmledger.options.choosing import CascadeOptions, DiffOptions, SampleOptions
 from avmledger.options.kinds import PathLike
 from avmledger.options.ledger import (
     CheckOptions,
@@ -20,10 +22,13 @@ from avmledger.options.ledger import (
 )
 from avmledger.options.live import SettleOptions, ValueOptions
 from avmledger.options.run import CompareOptions, RunOptions
+from avmledger.workflows.cascade import cascade
+from avmledger.workflows.diff import diff
 from avmledger.workflows.live import monitor, settle, value
 from avmledger.workflows.query import explain, export, runs, sql
 from avmledger.workflows.review import check, signoff
 from avmledger.workflows.run import run
+from avmledger.workflows.sample import sample
 from avmledger.workflows.verify.verify import Verification, verify
 
 
@@ -85,6 +90,22 @@ class Ledger:
     def check(self, options: CheckOptions) -> bool:
         """Whether the verdict is `holds` and, if `strict`, no finding is unclear."""
         return check.check(options, self.file)["passed"]
+
+    @method_takes(DiffOptions)
+    def diff(self, options: DiffOptions) -> Diff:
+        """What differs between two runs, and whether it is more than chance."""
+        return Diff.of(diff.diff(options, self.file))
+
+    @method_takes(CascadeOptions)
+    def cascade(self, options: CascadeOptions) -> Cascade:
+        """Rank the runs' suppliers in each cell, and seal the table."""
+        return Cascade.of(cascade.cascade(options, self.file))
+
+    @method_takes(SampleOptions)
+    def sample(self, options: SampleOptions) -> DataFrame:
+        """Draw and seal a sample. The frame's `attrs` hold the seed and the checkpoint."""
+        summary = sample.sample(options, self.file)
+        return _with_counts(DataFrame(summary.pop("sales")), summary)
 
     @method_takes(ValueOptions)
     def value(self, options: ValueOptions) -> DataFrame:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from avmledger.cli import audit, live, query, review
+from avmledger.cli import audit, choosing, live, query, review
 from avmledger.cli.commands import add_commands
 from avmledger.version import VERSION
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 add_commands(app, "Audit", audit.init, audit.run, audit.compare)
 add_commands(app, "Review", query.runs, review.check, review.report, review.signoff, review.verify)
+add_commands(app, "Choose", choosing.diff, choosing.cascade, choosing.sample)
 add_commands(app, "Look up", query.explain, query.sql, query.schema, query.export)
 add_commands(app, "Intervals in use", live.value, live.settle, live.monitor)
 

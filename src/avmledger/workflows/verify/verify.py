@@ -15,6 +15,7 @@ from avmledger.ledger.verify.chain import check_chain, check_checkpoint
 from avmledger.ledger.verify.rows import check_rows, sealed_parts, users_tables
 from avmledger.options.ledger import VerifyOptions
 from avmledger.templating import phrases
+from avmledger.workflows.verify.choices import check_choices
 
 
 @dataclass
@@ -62,6 +63,8 @@ def _check_ledger(ledger: LedgerFile, checkpoints: Sequence[str]) -> Verificatio
                 verification.notes.append(phrases.verify.other_release)
         try:
             verification.problems += check_arithmetic(reader)
+            if verification.ok:
+                verification.problems += check_choices(reader)
         except (LedgerError, *reader.QUERY_ERRORS):
             if verification.ok:
                 raise

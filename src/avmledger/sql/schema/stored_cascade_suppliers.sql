@@ -1,0 +1,8 @@
+-- One row per run that was offered to a cascade. `left_out` is the topic that barred it, if any.
+create table stored_cascade_suppliers (
+    entry_no integer not null,
+    cascade_id integer not null,
+    run_id integer not null,
+    name varchar not null,
+    left_out varchar
+);

@@ -1,0 +1,1 @@
+"""Ranking suppliers cell by cell, and following that order on later sales."""
