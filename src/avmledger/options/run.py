@@ -74,6 +74,9 @@ class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
     list_price: Annotated[
         Text, Help("COL", "The asking price, to judge unlisted sales apart.", SUPPLIED)
     ] = None
+    cascade: Annotated[
+        Whole, Help("N", "Also audit cascade N, as one more supplier.", SUPPLIED)
+    ] = None
     group: Annotated[
         Texts, Help("COL[:EDGES]", "Report by this column, or cut it: area:80,120.", AUDIT)
     ] = ()
@@ -114,6 +117,8 @@ class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
             raise InputError("--regime area needs --area, the column whose areas are held out.")
         if self.splits is not None and not 1 <= self.splits <= MAX_SPLITS:
             raise InputError(f"--splits must be from 1 to {MAX_SPLITS:,}, not {self.splits}.")
+        if self.cascade is not None and not self.is_supplied:
+            raise InputError("--cascade needs its suppliers' figures, as in a plan's [[supplier]].")
         if self.supplier:
             self._check_suppliers()
         elif self.valuation:

@@ -73,9 +73,7 @@ def _suppliers(reader: Reader, wanted: Sequence[int]) -> list[Row]:
             f"A cascade takes the runs of 2 to {MOST_SUPPLIERS} suppliers, as in "
             f"`avmledger cascade 1 2 3`, not {len(runs)}."
         )
-    names = {
-        run["run_id"]: run.get("name") or settings[run["run_id"]]["valuation"][0] for run in runs
-    }
+    names = {run["run_id"]: run["name"] for run in runs}
     dataset_ids = sorted({run["dataset_id"] for run in runs})
     if dataset_ids[1:] and reader.fetch(Row, "cascade/other_sales", dataset_ids=dataset_ids) != [
         {"n_places": 0}

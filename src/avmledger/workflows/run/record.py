@@ -35,6 +35,8 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
         settings["features"] = audit.options.feature  # The dataset holds them only as kept columns.
     if claims and claims.delivery:
         settings["file"] = claims.delivery.file
+    if claims and claims.sources:
+        settings["sources"] = claims.sources
     tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys() - {"name"})
     return {
         "model": model_name(audit.options.model[0]) if audit.options.model else SUPPLIED,

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -55,6 +55,7 @@ def _plan(
         with ledger.read() as reader:
             tuning, tuned = load_tuning(reader, options, sales)
         runs = each_run(tuned, tuning)
+    runs = [replace(run, cascade=None) for run in runs]
     audits = plan_runs(sales, runs, tuning, read_suppliers(sales, options))
     if not options.is_supplied:
         check_features(sales, audits[0].inputs.properties)
@@ -62,6 +63,11 @@ def _plan(
         if audit.claims and audit.claims.fsd is not None:
             with naming(audit.options.name):
                 refuse_score_as_fsd(audit.claims.fsd, audit.options.fsd[0])
+    if options.cascade is not None:
+        from avmledger.workflows.cascade.following import cascade_runs
+
+        with ledger.read() as reader:
+            audits += cascade_runs(reader, options, audits)
     return audits
 
 

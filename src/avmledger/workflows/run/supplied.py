@@ -48,6 +48,7 @@ class Stated:
     confidence: Floats | None
     valued_on: Dates | None
     delivery: Delivery | None = None
+    sources: dict[str, Any] | None = None  # For a cascade, whose figures it chose among.
 
 
 @dataclass(frozen=True, kw_only=True)

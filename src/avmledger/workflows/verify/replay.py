@@ -61,7 +61,7 @@ def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
     with ledger.read() as reader:
         sales = stored_sales(reader, run["dataset_id"])
         stated = {}
-        if "file" in json.loads(run["settings"]):
+        if "file" in json.loads(run["settings"]) or options.cascade:
             stated[options.name] = stored_figures(reader, run["run_id"], options)
         if options.tuned is not None:
             from avmledger.workflows.run.tuned import load_tuning

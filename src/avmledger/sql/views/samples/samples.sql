@@ -5,10 +5,8 @@ with sourced as (
         run.run_id,
         dataset.sha256,
         -- A run that is recorded again with other options has another seed.
-        count(*) over (
-            partition by dataset.sha256, run.model, json_extract_string(run.settings, '$.valuation')
-        ) as n_like_runs
-    from stored_runs as run
+        count(*) over (partition by dataset.sha256, run.model, run.name) as n_like_runs
+    from runs as run
     inner join stored_datasets as dataset on run.dataset_id = dataset.dataset_id
 )
 

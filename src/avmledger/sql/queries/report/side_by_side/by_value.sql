@@ -1,26 +1,12 @@
--- Each run's coverage by value band, in the regime that is listed for it.
-with chosen as (
-    select
-        unnest([$run_ids]) as run_id,
-        unnest([$regimes]) as regime
-),
-
-bands as (
-    select
-        run_id,
-        subgroup_no,
-        row_number() over (partition by run_id, only_regime order by subgroup_no) as band
-    from subgroups
-    where kind = 'value_band'
-)
-
+-- Each run's coverage in bands of value, which all the runs share.
 select
-    test.run_id,
-    bands.band,
-    test.n_sales,
-    test.coverage,
-    test.verdict
-from coverage_tests as test
-inner join chosen using (run_id, regime)
-inner join bands using (run_id, subgroup_no)
-order by test.run_id, bands.band;
+    run_id,
+    band,
+    above,
+    up_to,
+    count(*) as n_sales,
+    avg(coverage) as coverage
+from compared_sales([$run_ids], $regime)
+where coverage is not null
+group by run_id, band, above, up_to
+order by run_id, band;
