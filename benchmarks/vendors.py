@@ -21,7 +21,7 @@ def strengths(seed, spread=0.2):
     return 0.11 * np.exp(np.random.default_rng([seed, 0]).normal(0, spread, (3, N_COUNTIES)))
 
 
-def quarter(errors, n_sales=6000, seed=0, number=1):
+def quarter(errors, n_sales=6000, seed=0, number=1, names=NAMES):
     """Counties differ in size and homes in difficulty, and part of each error is the price's."""
     generator = np.random.default_rng([seed, number])
     sizes = 1 / np.arange(3, 3 + N_COUNTIES)
@@ -36,7 +36,7 @@ def quarter(errors, n_sales=6000, seed=0, number=1):
         "price": (worth * np.exp(generator.normal(0, 0.05 * difficulty))).round(-2),
         "difficulty": difficulty,
     }
-    for name, typical in zip(NAMES, errors, strict=True):
+    for name, typical in zip(names, errors, strict=True):
         value = (worth * np.exp(generator.normal(0, typical[county] * difficulty))).round()
         sales[name] = np.where(generator.random(n_sales) < HIT_RATE, value, np.nan)
     return pd.DataFrame(sales)

@@ -23,15 +23,16 @@ from avmledger.workflows.run import grouping
 def sample(options: SampleOptions, ledger: LedgerFile) -> Row:
     if options.output:
         check_writable(ledger, Path(options.output), SPREADSHEET, options)
-    # The draw is sealed before anyone sees it.
-    with ledger.write() as writer:
-        run_id, *others = writer.run_ids([options.run])
+    with ledger.read() as reader:
+        run_id, *others = reader.run_ids([options.run])
         if others:
             raise InputError(
                 f"Which run is the sample of: {listed(map(str, [run_id, *others]), last='or')}? "
                 f"Give its number, as in `avmledger sample {run_id} …`."
             )
-        parts = sample_rows(writer, run_id, options.size or 0, options.by)
+        parts = sample_rows(reader, run_id, options.size or 0, options.by)
+    # The draw is sealed before anyone sees it.
+    with ledger.write() as writer:
         sample_id = writer.next_id("stored_samples", "sample_id")
         checkpoint = writer.append("sample", stamp(parts, sample_id=sample_id))
     with ledger.read() as reader:

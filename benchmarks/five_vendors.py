@@ -1,0 +1,59 @@
+"""Five vendors' files to a cascade, against one vendor's audit.
+
+python benchmarks/five_vendors.py [SALES]
+"""
+
+import resource
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from harness import measure, remove_ledger
+from vendors import quarter, strengths
+
+COMMAND = [sys.executable, "-m", "avmledger"]
+PLAN = 'data = "sales.csv"\ntarget = "price"\nid = "parcel"\ndate = "sold"\ngroup = "county"\n'
+SUPPLIER = """
+[[supplier]]
+name = "Vendor {0}"
+data = "vendor-{0}.csv"
+valuation = "value"
+fsd = "fsd"
+valued_on = 2025-01-01
+"""
+
+
+def write_files(folder, n_sales):
+    sales = quarter(np.vstack([strengths(0), strengths(1)])[:5], n_sales, names="abcde")
+    sales[["parcel", "sold", "county", "price"]].to_csv(folder / "sales.csv", index=False)
+    for name in "abcde":
+        own = sales.assign(value=sales[name], fsd=(0.12 * sales.difficulty).round(3))
+        own = own[["parcel", "value", "fsd"]].sample(frac=1, random_state=0)
+        own.to_csv(folder / f"vendor-{name}.csv", index=False)
+    for plan, names in (("one", "a"), ("five", "abcde")):
+        (folder / f"{plan}.toml").write_text(PLAN + "".join(map(SUPPLIER.format, names)))
+
+
+def timed(folder, words):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    seconds, megabytes, _ = measure([*COMMAND, *words.split()], folder)
+    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"{words}: {seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes:,.0f} MB", flush=True)
+    return seconds
+
+
+def main(n_sales=500_000):
+    with tempfile.TemporaryDirectory() as name:
+        write_files(folder := Path(name), n_sales)
+        one = timed(folder, "run one.toml")
+        remove_ledger(folder)
+        five = timed(folder, "run five.toml")
+        five += timed(folder, "cascade --by county --tiers 250000,500000 -o cascade.xlsx")
+        print(f"From five files to a cascade takes {five / one:.1f} times one vendor's audit.")
+        timed(folder, "diff 1 2")
+        timed(folder, "sample 1 --size 100 --by county")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
