@@ -83,6 +83,16 @@ def test_a_supplier_that_copies_prices_is_left_out(sealed):
     assert "copier" not in set(sealed[1].ranks.name)
 
 
+def test_one_that_has_seen_list_prices_is_left_out_too(ledger, sales):
+    noise = np.random.default_rng(0).normal(0, 1, len(sales))
+    asked = (sales.price * np.exp(0.04 * noise)).mask(sales.index % 3 == 0)
+    sales = sales.assign(asked=asked, c=asked.fillna(sales.price * np.exp(0.3 * noise)))
+    for name in NAMES:  # Each run stores other columns, so each has a dataset of its own.
+        ledger.run(sales, valuation=name, list_price="asked", **AUDIT)
+    left_out = ledger.cascade([1, 2, 3]).suppliers.set_index("name").left_out
+    assert left_out.dropna().to_dict() == {"c": "list_price"}
+
+
 def test_the_gain_is_from_orders_chosen_without_each_sale(sealed, sales):
     ledger, cascade = sealed
     placed = ledger.sql("select fold, cell_no from stored_cascade_sales order by sale_no")
@@ -141,7 +151,7 @@ def test_a_cascade_is_not_audited_wrongly(sealed, sales, later, change, options,
     ("runs", "options", "message"),
     [
         ([1], {}, "2 to 30 suppliers"),
-        ([1, 4], {}, "fail timing: copier"),
+        ([1, 4], {}, "copier .run 4. is left out, because it fails timing"),
         ([1, 5], {}, "not on the same sales"),
         ([5, 8], {}, "run 8 is not a supplier's"),
         ([1, 2], {"by": "price"}, "sale price"),

@@ -1,4 +1,4 @@
--- One row per run that was offered to a cascade. `left_out` is the topic that barred it, if any.
+-- One row per run that was offered to a cascade. `left_out` is why it is barred, if it is.
 create table stored_cascade_suppliers (
     entry_no integer not null,
     cascade_id integer not null,

@@ -65,19 +65,28 @@ def _suppliers(reader: Reader, wanted: Sequence[int]) -> list[Row]:
     settings = {run["run_id"]: json.loads(run["settings"]) for run in runs}
     if not wanted:
         runs = [run for run in runs if not settings[run["run_id"]].get("cascade")]
-    for run_id in (run["run_id"] for run in runs):
+    names = {run["run_id"]: run["name"] for run in runs}
+    for run_id in names:
         if not settings[run_id]["valuation"] or settings[run_id].get("cascade"):
             raise InputError(f"A cascade ranks suppliers, and run {run_id} is not a supplier's.")
-    if not 2 <= len(runs) <= MOST_SUPPLIERS:
+    _check_together(reader, names, {run["dataset_id"] for run in runs})
+    listing = [run_id for run_id in names if settings[run_id].get("list_price")]
+    found = reader.fetch(Row, "cascade/unblind", run_ids=list(names), with_list_prices=listing)
+    reasons = {row["run_id"]: row["reason"] for row in found}
+    suppliers = [{"run_id": i, "name": names[i], "left_out": reasons.get(i)} for i in names]
+    if len(names) - len(reasons) < 2:
+        left_out = phrases.cascade.left_out({"suppliers": suppliers})
+        raise InputError(f"Fewer than two suppliers can be ranked. {left_out}")
+    return suppliers
+
+
+def _check_together(reader: Reader, names: dict[int, str], dataset_ids: set[int]) -> None:
+    if not 2 <= len(names) <= MOST_SUPPLIERS:
         raise InputError(
             f"A cascade takes the runs of 2 to {MOST_SUPPLIERS} suppliers, as in "
-            f"`avmledger cascade 1 2 3`, not {len(runs)}."
+            f"`avmledger cascade 1 2 3`, not {len(names)}."
         )
-    names = {run["run_id"]: run["name"] for run in runs}
-    dataset_ids = sorted({run["dataset_id"] for run in runs})
-    if dataset_ids[1:] and reader.fetch(Row, "cascade/other_sales", dataset_ids=dataset_ids) != [
-        {"n_places": 0}
-    ]:
+    if len(dataset_ids) > 1 and reader.fetch(Row, "cascade/other_sales", dataset_ids=dataset_ids):
         raise InputError(
             f"Runs {listed(map(str, names))} are not on the same sales: audit the suppliers "
             "together, with a [[supplier]] table for each in one plan."
@@ -85,17 +94,10 @@ def _suppliers(reader: Reader, wanted: Sequence[int]) -> list[Row]:
     [(name, count)] = Counter(map(str.casefold, names.values())).most_common(1)
     if count > 1:
         twins = [str(run_id) for run_id in names if names[run_id].casefold() == name]
-        raise InputError(f"Runs {listed(twins)} have one name, '{name}': give each supplier once.")
-    unblind = reader.fetch_arrays("cascade/unblind", run_ids=list(names))["run_id"].tolist()
-    if len(names) - len(unblind) < 2:
         raise InputError(
-            f"Fewer than two suppliers are left to rank without those that fail timing: "
-            f"{listed(names[run_id] for run_id in sorted(unblind))}. `avmledger check` says why."
+            f"Runs {listed(twins)} are all called '{name}': give each supplier once, by a --name "
+            "of its own."
         )
-    return [
-        {"run_id": run_id, "name": name, "left_out": "timing" if run_id in unblind else None}
-        for run_id, name in names.items()
-    ]
 
 
 def _summary(reader: Reader, cascade_id: int) -> Row:

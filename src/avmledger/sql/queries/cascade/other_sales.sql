@@ -1,14 +1,7 @@
--- The number of places at which two datasets' lists of sales differ.
-with placed as (
-    select
-        sale_no,
-        count(*) as n_datasets,
-        count(distinct (property_id, sold_on, price)) as n_versions
-    from stored_sales
-    where dataset_id in ($dataset_ids)
-    group by sale_no
-)
-
-select count(*) as n_places
-from placed
-where n_datasets < len([$dataset_ids]) or n_versions > 1;
+-- A place at which these datasets' lists of sales differ, if there is one.
+select sale_no
+from stored_sales
+where dataset_id in ($dataset_ids)
+group by sale_no
+having count(*) < len([$dataset_ids]) or count(distinct (property_id, sold_on, price)) > 1
+limit 1;
