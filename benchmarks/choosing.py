@@ -73,7 +73,7 @@ def gain(n_trials=30):
         )
 
 
-def equal(n_trials=200):
+def equal(n_trials=300):
     gained, paired, apart = np.sum(list(trials(equal_trial, n_trials)), axis=0)
     print(
         f"Equal vendors, {n_trials} trials: a gain is claimed in {gained}, a difference between "

@@ -69,7 +69,7 @@ def test_two_vendors_are_compared_in_pairs_on_the_sales_that_both_valued(recorde
         (only_a - only_b) ** 2 / (only_a + only_b)  # McNemar's statistic.
     )
     assert (row.ci_high - row.difference) / row.standard_error == pytest.approx(
-        stats.norm.isf(0.025 / 7 / 2)
+        stats.norm.isf(0.015 / 7 / 2)
     )
     assert list(whole.better_run[["hit_rate", "ppe10"]]) == [2, 1]
     assert not whole.is_significant.bias

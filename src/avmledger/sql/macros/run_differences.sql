@@ -1,6 +1,7 @@
--- One row per pair of the runs, group and measure: the later-named run less the earlier, and whether
--- that is more than chance. The tests of all the sales share one half of a 5% chance of any false
--- claim, and those of groups the other (Bonferroni), so the intervals hold all at once.
+-- One row per pair of the runs, group and measure: the later-named less the earlier, and whether
+-- that is more than chance. The tests of all the sales share a 1.5% chance of any false claim,
+-- and those of groups another (Bonferroni). The rest of the promised 5% is room for the normal
+-- approximation.
 create macro run_differences(run_ids, wanted_regime, may_pair, by_group) as table
     with weighed as (
         select
@@ -38,7 +39,7 @@ create macro run_differences(run_ids, wanted_regime, may_pair, by_group) as tabl
     bounded as (
         select
             *,
-            normal_quantile(1 - 0.0125 / n_tests) * standard_error as margin,
+            normal_quantile(1 - 0.0075 / n_tests) * standard_error as margin,
             -- Rounding must not tell two copies of a run apart.
             coalesce(abs(difference) > margin + 1e-9, false) as is_significant
         from counted
