@@ -14,9 +14,9 @@ import numpy as np
 from vendors import AUDIT, N_COUNTIES, NAMES, quarter, strengths
 
 import avmledger
+from avmledger.ledger.queries import query_text
 
 TIERS = [250_000, 500_000]
-CLAIMS = "select bool_or(is_significant) from run_differences([1, ?], null, true, true)"
 
 
 def ppe10(sales, orders):
@@ -48,12 +48,18 @@ def gain_trial(ledger, seed, spread):
     return [*found, cascade.gain["gain"]]
 
 
+def differs(ledger, run_ids):
+    """What `diff` says, without the time that its list of failures takes."""
+    asked = {"run_ids": run_ids, "regime": None, "may_pair": True, "by_group": True}
+    return ledger.sql(query_text("diff/differences", **asked)).is_significant.any()
+
+
 def equal_trial(ledger, seed):
     errors = np.full((3, N_COUNTIES), 0.11)
     ledger.run_all(quarter(errors, seed=seed), valuation=NAMES, **AUDIT)
     gained = ledger.cascade(by="county", tiers=TIERS).gain["is_significant"]
     ledger.run(quarter(errors, seed=seed, number=2), valuation="a", **AUDIT)
-    return [gained, *(ledger.sql(CLAIMS, [other]).iat[0, 0] for other in (2, 4))]
+    return [gained, *(differs(ledger, [1, other]) for other in (2, 4))]
 
 
 def trials(trial, n_trials, *more):

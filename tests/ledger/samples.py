@@ -47,12 +47,10 @@ def write_everything(ledger):
     grid = {"knn": {"n_neighbors": [3, 5]}}
     avmledger.compare(sales, ledger=ledger, model=["ols", "knn"], grid=grid, jobs=1, **ROLES)
     own_file = {"name": "A", "data": vendor.iloc[[5, *range(5, 120)]], "valuation": "value"}
-    other = {"name": "B", "valuation": "other"}
-    vendor["other"] = vendor["value"] * 1.05
-    ledger.run_all(vendor, supplier=[own_file, other], splits=1, **ROLES)
-    ledger.cascade(tiers=300_000)
-    ledger.sample(5, size=3)
+    ledger.run(vendor, supplier=[own_file], splits=1, **ROLES)
+    ledger.cascade([4, 5], tiers=300_000)
     ledger.signoff(1, decision="approve", reviewer="Model risk", note="Für alle.")
+    ledger.sample(5, size=3)
 
 
 def column_digest(values, sql_type):

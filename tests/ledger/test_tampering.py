@@ -19,6 +19,12 @@ CHANGES = {
 }
 
 
+def drop_the_sample(client):
+    """Its seed is a checkpoint, so it would show any resealing, whatever else was missed."""
+    client.execute("delete from stored_samples; delete from stored_sampled_sales")
+    client.execute("delete from stored_entries where kind = 'sample'")
+
+
 def edit(ledger, sql):
     with duckdb.connect(ledger.file.path) as client:
         client.execute(sql)
@@ -172,6 +178,7 @@ def test_wrong_arithmetic_shows_even_when_resealed(copy, table, change, run_id):
     with duckdb.connect(copy.file.path) as client:
         first = f"select min(rowid) from {table} where run_id = {run_id}"
         client.execute(f"update {table} set {change} where rowid = ({first})")
+        drop_the_sample(client)
         reseal(client)
     problems = copy.verify().problems
     assert problems
@@ -181,5 +188,6 @@ def test_wrong_arithmetic_shows_even_when_resealed(copy, table, change, run_id):
 def test_a_resealed_coefficient_shows_in_a_replay(copy):
     with duckdb.connect(copy.file.path) as client:
         client.execute("update stored_terms set coefficient = coefficient * 1.01 where rowid = 1")
+        drop_the_sample(client)
         reseal(client)
     assert [problem.table for problem in copy.verify(replay=True).problems] == ["stored_terms"]

@@ -35,8 +35,9 @@ class Grid:
         n_values = (~np.isnan(valuations)).sum(axis=0)
         ordered, sales = np.sort(valuations, axis=0), np.arange(len(areas))
         median = (ordered[(n_values - 1) // 2, sales] + ordered[n_values // 2, sales]) / 2
-        cells: Ints = 1 + areas * self.n_tiers + np.searchsorted(self.edges, median)
-        return np.where((areas >= 0) & (n_values > 0), cells, 0)
+        cells = 1 + areas * self.n_tiers + np.searchsorted(self.edges, median)
+        placed: Ints = np.where((areas >= 0) & (n_values > 0), cells, 0)
+        return placed
 
 
 def folds_of(units: Ints) -> Ints:

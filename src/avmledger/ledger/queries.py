@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from functools import cache
+from textwrap import indent
 
 from avmledger.ledger.connection import literal, quoted
 from avmledger.ledger.definitions import SQL_FOLDER
 
 _PARAMETER = re.compile(r"'[^']*'|\$(\w+)")
+_SUBQUERY = re.compile(r"\bfrom \$(\w+)")
 _COMMENT = re.compile(r"('[^']*')|^ *--.*\n| *--.*", re.MULTILINE)
 
 
@@ -43,4 +45,11 @@ def as_sql(value: object) -> str:
 @cache
 def _source(name: str) -> str:
     text = (SQL_FOLDER / "queries" / f"{name}.sql").read_text("utf-8")
-    return _COMMENT.sub(r"\1", text).strip().removesuffix(";")
+    return _SUBQUERY.sub(_included, _COMMENT.sub(r"\1", text).strip().removesuffix(";"))
+
+
+def _included(found: re.Match[str]) -> str:
+    """`from $name` reads shared/name.sql. A ledger's macros cannot hold WITH, and these need it."""
+    if not (SQL_FOLDER / "queries" / "shared" / f"{found[1]}.sql").exists():
+        return found[0]
+    return f"from (\n{indent(_source(f'shared/{found[1]}'), '    ')}\n)"

@@ -8,6 +8,7 @@ from support import ROLES, made_up_sales
 from vendors import AUDIT, quarter
 
 import avmledger
+from avmledger.ledger.queries import query_text
 
 ERRORS = np.repeat([[0.07], [0.12], [0.07]], 20, axis=1)
 
@@ -39,8 +40,9 @@ def recorded(tmp_path_factory, sales, later):
 
 
 def measures(ledger, one, other):
-    query = "select * from run_differences([?, ?], null, true, false)"
-    return ledger.sql(query, [one, other]).set_index("measure")
+    """Without the findings, which are slow."""
+    asked = {"run_ids": [one, other], "regime": None, "may_pair": True, "by_group": False}
+    return ledger.sql(query_text("diff/differences", **asked)).set_index("measure")
 
 
 def test_two_vendors_are_compared_in_pairs_on_the_sales_that_both_valued(recorded, sales):

@@ -15,7 +15,7 @@ def diff(options: DiffOptions, ledger: LedgerFile) -> Row:
         run_a, run_b = run_ids = reader.run_ids([options.run_a, options.run_b])
         reader.keep("findings", run_ids)
         runs = [_described(reader, run_id, options.regime) for run_id in run_ids]
-        asked = {"regime": options.regime, "may_pair": not options.independent}
+        asked = {"regime": options.regime, "may_pair": not options.independent, "by_group": True}
         found = reader.fetch(Row, "diff/differences", run_ids=run_ids, **asked)
         failures = reader.fetch(Row, "diff/failures", run_a=run_a, run_b=run_b)
     rows = [{name: row[name] for name in row if name not in _OF_THE_PAIR} for row in found]

@@ -36,7 +36,7 @@ def sample(options: SampleOptions, ledger: LedgerFile) -> Row:
         sample_id = writer.next_id("stored_samples", "sample_id")
         checkpoint = writer.append("sample", stamp(parts, sample_id=sample_id))
     with ledger.read() as reader:
-        [drawn] = reader.select(Row, "samples", sample_id=sample_id)
+        [drawn] = reader.select(Row, "sample_draws", sample_id=sample_id)
         sales = reader.select(Row, "sampled_sales", "pick_no", sample_id=sample_id, run_id=run_id)
     summary = {**drawn, "checkpoint": checkpoint, "sales": sales}
     if options.output:

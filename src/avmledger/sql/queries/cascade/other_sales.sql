@@ -3,5 +3,6 @@ select sale_no
 from stored_sales
 where dataset_id in ($dataset_ids)
 group by sale_no
-having count(*) < len([$dataset_ids]) or count(distinct (property_id, sold_on, price)) > 1
+having count(*) < len([$dataset_ids]) or count(distinct row(property_id, sold_on, price)) > 1
+order by sale_no
 limit 1;

@@ -1,4 +1,4 @@
--- Those of the runs whose figures seem to know the price, and why. One that has seen the listings is
+-- The runs whose figures seem to know the price, and why. One that has seen the listings is
 -- accurate enough on all the sales, but not on the unlisted.
 with failed as (
     select

@@ -1,4 +1,4 @@
 -- What differs between two runs: all the sales first, and then group by group.
 select * -- noqa: AM04
-from run_differences([$run_ids], $regime, $may_pair, true)
+from $run_differences
 order by kind <> 'all', dimension, subgroup, measure_no;

@@ -45,4 +45,4 @@ select
     end as change
 from matched
 where 'fails' in (verdict_a, verdict_b)
-order by change, is_binding desc, kind <> 'all', topic, statistic, regime, dimension, subgroup;
+order by change, not is_binding, kind <> 'all', topic, statistic, regime, dimension, subgroup;

@@ -21,7 +21,9 @@ firsts as (
     inner join ranked as own
         on hit.cascade_id = own.cascade_id and hit.cell_no = own.cell_no and hit.run_id = own.run_id
     inner join ranked as overall
-        on hit.cascade_id = overall.cascade_id and overall.cell_no = 0 and hit.run_id = overall.run_id
+        on
+            hit.cascade_id = overall.cascade_id and overall.cell_no = 0
+            and hit.run_id = overall.run_id
     group by hit.cascade_id, hit.cell_no, hit.sale_no
 ),
 

@@ -24,4 +24,5 @@ select
 from picked
 inner join stored_runs as run on picked.run_id = run.run_id
 inner join sales on run.dataset_id = sales.dataset_id and picked.sale_no = sales.sale_no
-inner join judged_sales as judged on picked.run_id = judged.run_id and picked.sale_no = judged.sale_no;
+inner join judged_sales as judged
+    on picked.run_id = judged.run_id and picked.sale_no = judged.sale_no;

@@ -11,6 +11,6 @@ from cascades
 inner join cascade_suppliers as supplier using (cascade_id)
 group by cascades.cascade_id, cascades.tiers, cascades.checkpoint
 having
-    bool_and(supplier.run_id in ($run_ids) or supplier.left_out is not null)
-    or cascades.cascade_id in ($audited)
+    bool_and(supplier.run_id in ($run_ids) or supplier.left_out is not null) -- noqa: RF02
+    or cascades.cascade_id in ($audited) -- noqa: RF02
 order by cascades.cascade_id desc;

@@ -8,6 +8,6 @@ select
     n_like_runs,
     recorded_at,
     recorded_by
-from samples
+from sample_draws
 where run_id = $run_id
 order by sample_id;

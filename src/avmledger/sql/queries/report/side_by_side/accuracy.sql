@@ -8,6 +8,6 @@ select
     median_error,
     right_tail,
     is_common
-from common_accuracy([$run_ids])
+from $common_accuracy
 where band = 0
 order by run_id;

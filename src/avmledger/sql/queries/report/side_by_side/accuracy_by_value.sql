@@ -8,6 +8,6 @@ select
     mdape,
     median_error,
     right_tail
-from common_accuracy([$run_ids])
+from $common_accuracy
 where band > 0
 order by band, run_id;

@@ -6,7 +6,7 @@ select
     up_to,
     count(*) as n_sales,
     avg(coverage) as coverage
-from compared_sales([$run_ids], $regime)
+from $compared_sales
 where coverage is not null
 group by run_id, band, above, up_to
 order by run_id, band;

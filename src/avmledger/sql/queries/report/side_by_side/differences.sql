@@ -12,6 +12,6 @@ select
     is_significant,
     better_run,
     reason
-from run_differences([$run_ids], null, true, false)
+from $run_differences
 where measure <> 'mdape'
 order by run_a, run_b, measure_no;

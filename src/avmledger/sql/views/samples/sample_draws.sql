@@ -1,5 +1,5 @@
--- One row per draw of a sample, with the counts that would show someone drawing until they liked it.
-create view samples as
+-- One row per draw of a sample, with counts that would show someone drawing until they liked it.
+create view sample_draws as
 with sourced as (
     select
         run.run_id,
