@@ -1,6 +1,7 @@
 -- One row per run and sale, for setting runs side by side: each sale once, averaged over the splits
 -- that tested it. A sale has one `sale_key` and value band, whichever dataset it is in.
 -- With no regime, each run has the regime that its accuracy is judged in.
+-- noqa: disable=RF02
 with chosen as (
     select
         run.run_id,
@@ -133,10 +134,8 @@ agreed as (
 
 cut as (
     select
-        list_sort(list_distinct(list_transform(
-            quantile_disc(valuation, [0.2, 0.4, 0.6, 0.8]),
-            lambda edge: printf('%.3g', edge)::double -- noqa: PRS
-        ))) as edges
+        quantile_disc(valuation, [0.2, 0.4, 0.6, 0.8]) as fifths,
+        list_sort(list_distinct([printf('%.3g', edge)::double for edge in fifths])) as edges
     from agreed
 ),
 
@@ -144,8 +143,7 @@ banded as (
     select
         agreed.sale_key,
         cut.edges,
-        1 + len(list_filter(cut.edges, lambda edge: edge < agreed.valuation)) -- noqa: PRS
-            as band
+        1 + len([edge for edge in cut.edges if edge < agreed.valuation]) as band
     from agreed
     cross join cut
 )

@@ -1,5 +1,6 @@
 -- One row per pair of runs, group and measure: the sums that `run_differences` tests. Squares are
 -- of clusters' totals, since a building's sales, or one home's, err together.
+-- noqa: disable=RF02,RF03
 with compared as materialized (
     select
         run_a,
@@ -57,48 +58,40 @@ grouped as (
 
 clustered as (
     select
-        grouped.run_a,
-        grouped.run_b,
-        grouped.kind,
-        grouped.dimension,
-        grouped.subgroup,
+        run_a,
+        run_b,
+        kind,
+        dimension,
+        subgroup,
         -- A value band holds only valued sales, so it has no hit rate.
-        count(a.hit_rate) filter (where grouped.counts_hit and grouped.kind <> 'value_band')
-            as hits_a,
-        count(b.hit_rate) filter (where grouped.counts_hit and grouped.kind <> 'value_band')
-            as hits_b,
-        count(a.error) filter (where grouped.counts_error) as errors_a,
-        count(b.error) filter (where grouped.counts_error) as errors_b,
-        count(a.coverage) filter (where grouped.counts_range) as ranges_a,
-        count(b.coverage) filter (where grouped.counts_range) as ranges_b,
+        count(a.hit_rate) filter (where counts_hit and kind <> 'value_band') as hits_a,
+        count(b.hit_rate) filter (where counts_hit and kind <> 'value_band') as hits_b,
+        count(a.error) filter (where counts_error) as errors_a,
+        count(b.error) filter (where counts_error) as errors_b,
+        count(a.coverage) filter (where counts_range) as ranges_a,
+        count(b.coverage) filter (where counts_range) as ranges_b,
         [hits_a, errors_a, errors_a, errors_a, errors_a, ranges_a, ranges_a] as counts_a,
         [hits_b, errors_b, errors_b, errors_b, errors_b, ranges_b, ranges_b] as counts_b,
         [
-            sum(a.hit_rate) filter (where grouped.counts_hit),
-            sum(a.log_error) filter (where grouped.counts_error),
-            sum(a.ppe10) filter (where grouped.counts_error),
-            sum(a.bias) filter (where grouped.counts_error),
-            sum(a.right_tail) filter (where grouped.counts_error),
-            sum(a.interval_score) filter (where grouped.counts_range),
-            sum(a.coverage) filter (where grouped.counts_range)
+            sum(a.hit_rate) filter (where counts_hit),
+            sum(a.log_error) filter (where counts_error),
+            sum(a.ppe10) filter (where counts_error),
+            sum(a.bias) filter (where counts_error),
+            sum(a.right_tail) filter (where counts_error),
+            sum(a.interval_score) filter (where counts_range),
+            sum(a.coverage) filter (where counts_range)
         ] as sums_a,
         [
-            sum(b.hit_rate) filter (where grouped.counts_hit),
-            sum(b.log_error) filter (where grouped.counts_error),
-            sum(b.ppe10) filter (where grouped.counts_error),
-            sum(b.bias) filter (where grouped.counts_error),
-            sum(b.right_tail) filter (where grouped.counts_error),
-            sum(b.interval_score) filter (where grouped.counts_range),
-            sum(b.coverage) filter (where grouped.counts_range)
+            sum(b.hit_rate) filter (where counts_hit),
+            sum(b.log_error) filter (where counts_error),
+            sum(b.ppe10) filter (where counts_error),
+            sum(b.bias) filter (where counts_error),
+            sum(b.right_tail) filter (where counts_error),
+            sum(b.interval_score) filter (where counts_range),
+            sum(b.coverage) filter (where counts_range)
         ] as sums_b
     from grouped
-    group by
-        grouped.run_a,
-        grouped.run_b,
-        grouped.kind,
-        grouped.dimension,
-        grouped.subgroup,
-        grouped.cluster_key
+    group by run_a, run_b, kind, dimension, subgroup, cluster_key
 ),
 
 stacked as (
@@ -141,24 +134,18 @@ summed as (
 
 wholes as (
     select
-        compared.run_a,
-        compared.run_b,
-        compared.is_paired,
-        compared.n_sales_a,
-        compared.n_sales_b,
-        compared.n_shared,
-        count(a.error) filter (where compared.counts_error) as n_a,
-        count(b.error) filter (where compared.counts_error) as n_b,
-        median(a.absolute_error) filter (where compared.counts_error) as value_a,
-        median(b.absolute_error) filter (where compared.counts_error) as value_b
+        run_a,
+        run_b,
+        is_paired,
+        n_sales_a,
+        n_sales_b,
+        n_shared,
+        count(a.error) filter (where counts_error) as n_a,
+        count(b.error) filter (where counts_error) as n_b,
+        median(a.absolute_error) filter (where counts_error) as value_a,
+        median(b.absolute_error) filter (where counts_error) as value_b
     from compared
-    group by
-        compared.run_a,
-        compared.run_b,
-        compared.is_paired,
-        compared.n_sales_a,
-        compared.n_sales_b,
-        compared.n_shared
+    group by run_a, run_b, is_paired, n_sales_a, n_sales_b, n_shared
 ),
 
 measured as (

@@ -1,7 +1,8 @@
 -- One row per pair of the runs, and sale that they are compared on, with each run's figures for it.
 -- Runs that share at least half of the smaller one's sales are paired, on those sales alone. Other
 -- runs, or all if `may_pair` is false, are independent samples, and each row has one side.
-with sale as materialized (select * from $compared_sales), -- noqa: AM04
+-- noqa: disable=RF02,AM04
+with sale as materialized (select * from $compared_sales),
 
 sizes as (
     select
