@@ -44,7 +44,8 @@ def folds_of(units: Ints) -> Ints:
     """Folds from 1, keeping each unit's sales together. Integer arithmetic never changes."""
     mixed = (units.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return 1 + ((mixed >> np.uint64(32)) % np.uint64(N_FOLDS)).astype(np.int32)
+    folds: Ints = 1 + ((mixed >> np.uint64(32)) % np.uint64(N_FOLDS)).astype(np.int32)
+    return folds
 
 
 def rank(valuations: Floats, prices: Floats, cells: Ints, folds: Ints, grid: Grid) -> Ints:
