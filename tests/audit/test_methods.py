@@ -181,7 +181,7 @@ def test_supplied_valuations_pass_through_untouched(method):
     ("chosen", "by_column", "message"),
     [
         (recipe(method="normalised"), False, "did you mean 'normalized'"),
-        (recipe("supplied", "cqr"), False, "the methods that can are absolute and log"),
+        (recipe("supplied", "cqr"), False, "that can are absolute, log, normalized and adaptive"),
         (recipe(method="cv-plus", by_value_band=True), False, "drop --calibrate-by"),
         (recipe(method="cv-plus"), True, "drop --calibrate-by"),
         (recipe(by_value_band=True), True, "not by both"),
