@@ -1,6 +1,5 @@
 """Every command and the API, at three sizes and on awkward inputs.
 
-pip install typer
 python benchmarks/commands.py [sizes] [inputs] [history] [limits]
 """
 
@@ -59,7 +58,7 @@ def sizes(folder):
         times |= {name: seconds(folder, *words) for name, words in READING.items()}
         times["`verify --replay`"] = seconds(folder, "verify", "--replay", repeats=1)
         times["`export`"] = seconds(folder, "export", f"export-{n_sales}", repeats=1)
-        times["`signoff`"] = seconds(folder, "signoff", "--decision", "approve", repeats=1)
+        times["`signoff`"] = seconds(folder, "signoff", "--decision", "reject", repeats=1)
         columns.append(times)
     for name in columns[0]:
         yield name, " / ".join(f"{times[name]:.2f}" for times in columns) + " s"

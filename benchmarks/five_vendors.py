@@ -22,11 +22,16 @@ valuation = "value"
 fsd = "fsd"
 valued_on = 2025-01-01
 """
+MERGED = 'valuation = "a"\nfsd = "fsd"\nvalued_on = 2025-01-01\n'
 
 
 def write_files(folder, n_sales):
     sales = quarter(np.vstack([strengths(0), strengths(1)])[:5], n_sales, names="abcde")
     sales[["parcel", "sold", "county", "price"]].to_csv(folder / "sales.csv", index=False)
+    sales.assign(fsd=(0.12 * sales.difficulty).round(3))[
+        ["parcel", "sold", "county", "price", "a", "fsd"]
+    ].to_csv(folder / "merged.csv", index=False)
+    (folder / "merged.toml").write_text(PLAN.replace("sales.csv", "merged.csv") + MERGED)
     for name in "abcde":
         own = sales.assign(value=sales[name], fsd=(0.12 * sales.difficulty).round(3))
         own = own[["parcel", "value", "fsd"]].sample(frac=1, random_state=0)
@@ -46,11 +51,14 @@ def timed(folder, words):
 def main(n_sales=500_000):
     with tempfile.TemporaryDirectory() as name:
         write_files(folder := Path(name), n_sales)
+        merged = timed(folder, "run merged.toml")
+        remove_ledger(folder)
         one = timed(folder, "run one.toml")
         remove_ledger(folder)
         five = timed(folder, "run five.toml")
         five += timed(folder, "cascade --by county --tiers 250000,500000 -o cascade.xlsx")
-        print(f"From five files to a cascade takes {five / one:.1f} times one vendor's audit.")
+        print(f"From five files to a cascade takes {five / one:.1f} times one vendor's audit,")
+        print(f"and {five / merged:.1f} times that of a vendor whose values are in the sales file.")
         timed(folder, "diff 1 2")
         timed(folder, "sample 1 --size 100 --by county")
 

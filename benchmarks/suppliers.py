@@ -1,7 +1,6 @@
-"""Several vendors: how often their verdicts are right, and how long five take beside one.
+"""Several vendors: how often their verdicts are right.
 
-python benchmarks/suppliers.py verdicts [AUDITS]
-python benchmarks/suppliers.py speed [SALES]
+python benchmarks/suppliers.py [AUDITS]
 """
 
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import measure, remove_ledger
+from harness import remove_ledger
 from scipy import stats
 from valuers import market
 
@@ -74,34 +73,6 @@ def verdicts(folder, n_audits="100"):
         print("|", " | ".join(map(str, cells)), "|")
 
 
-def speed(folder, n_sales="100000"):
-    generator = np.random.default_rng(0)
-    sales = market(generator, int(n_sales)).round({"price": 0, "value": 0, "fsd": 3})
-    numbers = pd.Series(np.arange(len(sales))).map("{:010}".format)
-    sales["parcel"] = "0" + numbers.str[:5] + "-" + numbers.str[5:]
-    sales.to_csv(folder / "sales.csv", index=False)
-    plan = (
-        'data = "sales.csv"\ntarget = "price"\nid = "parcel"\ndate = "sold"\ngroup = "district"\n'
-    )
-    figures = 'valuation = "value"\nfsd = "fsd"\nvalued_on = "valued"\n'
-    styles = [sales.parcel, sales.parcel.str.replace("-", "."), numbers, numbers.astype(int)]
-    tables = []
-    for i, ids in enumerate([*styles, sales.parcel]):
-        value = (sales.value * generator.lognormal(0, 0.02, len(sales))).round()
-        own = sales[["fsd", "valued"]].assign(parcel=ids, value=value)
-        own.sample(frac=0.95, random_state=i).to_csv(folder / f"{i}.csv", index=False)
-        tables.append(f'[[supplier]]\nname = "V{i}"\ndata = "{i}.csv"\n{figures}')
-    for name, rest in [
-        ("One, in the sales file", figures),
-        ("One file", tables[2]),
-        ("Five files", "".join(tables)),
-    ]:
-        (folder / "plan.toml").write_text(plan + rest)
-        remove_ledger(folder)
-        seconds, peak, _ = measure([sys.executable, "-m", "avmledger", "run", "plan.toml"], folder)
-        print(f"| {name} | {seconds:.1f} s | {peak:.0f} MB |", flush=True)
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        {"verdicts": verdicts, "speed": speed}[sys.argv[1]](Path(temporary), *sys.argv[2:])
+        verdicts(Path(temporary), *sys.argv[1:])

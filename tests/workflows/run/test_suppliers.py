@@ -90,7 +90,7 @@ def test_of_several_valuations_the_latest_before_the_sale_is_taken(ledger):
     values = run.sql("select coalesce(valuation, 0) as v from claims order by sale_no").v.tolist()
     assert [*values[:5], values[-1]] == [101, 200, 300, 0, 0, 400]
     assert run.sql("from unused_rows").reason.value_counts().to_dict() == {
-        "another date was used": 3,
+        "for another date": 3,
         "repeated": 2,
         "not among the sales": 1,
     }

@@ -58,7 +58,7 @@ def match_file(source: object, options: ReadOptions, sales: Sales, index: Proper
     for sale in np.flatnonzero(rivals >= 0)[:1]:
         raise _undecided(theirs, sorted(rows[[places[sale], rivals[sale]]]), title)
     chosen = np.append(rows, -1)[places]
-    account.exclude(~np.isin(np.arange(len(theirs)), chosen), "another date was used")
+    account.exclude(~np.isin(np.arange(len(theirs)), chosen), "for another date")
 
     missing = {"number": np.array(np.nan), "date": np.array("NaT", "datetime64[D]")}
     columns = {
