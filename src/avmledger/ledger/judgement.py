@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TypedDict, get_args
 
 from avmledger.ledger.overview import in_regime_order
-from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Finding, Verdict
 
@@ -48,9 +47,11 @@ def keep_deciding_findings(reader: Reader, run_ids: list[int]) -> list[str]:
     slow = reader.fetch(
         Row, "runs/slow_topics", run_ids=run_ids, most_sales=MOST_SALES_FOR_EVERY_TOPIC
     )
-    if left_out := [row["topic"] for row in slow]:
-        reader.execute(query_text("runs/narrow_findings", topics=left_out))
-    reader.keep("findings", run_ids, "narrowed_findings" if left_out else "")
+    left_out = [row["topic"] for row in slow]
+    idle = [row["name"] for row in reader.fetch(Row, "runs/idle_findings", run_ids=run_ids)]
+    for name in left_out + idle:
+        reader.leave_empty(f"{name}_findings")
+    reader.keep("findings", run_ids)
     return left_out
 
 

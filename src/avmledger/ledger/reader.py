@@ -112,18 +112,20 @@ class Reader:
             self.connection.execute("\n".join(statements))
             self._defined |= own_tables | {found.name for found in needed}
 
-    def keep(self, view: str, run_ids: Sequence[int], source: str = "") -> None:
-        """Work out a costly view once for these runs, for the many queries that will read it.
-
-        A `source` with the same columns gives the rows in its place.
-        """
-        names = {"view": Name(source or view), "kept": Name(f"kept_{view}")}
+    def keep(self, view: str, run_ids: Sequence[int]) -> None:
+        """Work out a costly view once for these runs, for the many queries that will read it."""
+        names = {"view": Name(view), "kept": Name(f"kept_{view}")}
         batches = [list(run_ids)]
         if run_ids[1:]:
             batches = [row["run_ids"] for row in self.fetch(Row, "runs/batches", run_ids=run_ids)]
         for i, batch in enumerate(batches):
             self.execute(query_text("runs/keep_more" if i else "runs/keep", run_ids=batch, **names))
-        self.execute(query_text("runs/use_kept", **names | {"view": Name(view)}))
+        self.execute(query_text("runs/use_kept", **names))
+
+    def leave_empty(self, view: str) -> None:
+        """Spare a union the planning and working out of one of its views."""
+        self.connection.execute(query_text("runs/leave_empty", view=Name(view)))
+        self._defined.add(view)
 
     def define_words(self, sql: str) -> None:
         """Define whatever a query of any shape might mean."""

@@ -35,10 +35,11 @@ class Writer(Reader):
         self._is_fresh = is_own_blank and self.head is None
         if self._is_fresh:
             connection.execute("set search_path = 'memory.main,ledger.main'")
-            # Those that sum findings up are defined again, to read the findings that `keep` holds.
-            released = definitions.released().values()
+            # `findings` and those that sum it up are defined again, to read what a command keeps.
             self._defined |= {
-                d.name for d in released if "findings" not in definitions.references(d.statement)
+                found.name
+                for found in definitions.released().values()
+                if "findings" not in (found.name, *definitions.references(found.statement))
             }
         self._listener = listener
         # The entry that was being committed, for as long as it is not known to have landed.
