@@ -86,4 +86,4 @@ def test_the_report_compares_on_common_sales_and_certifies_nothing(followed):
     assert figures["Cascade 1"].rows[1][1].startswith("Birch (")
     assert figures["Samples drawn"].rows[0][:3] == ["1", "30", "Region"]
     assert text.count("It certifies nothing") == 3 and text.count("A ledger cannot show") == 15
-    assert "sign-off: conditional (Model risk)" in text
+    assert "sign-off: conditional (Model risk, unsigned)" in text

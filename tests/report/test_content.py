@@ -12,6 +12,10 @@ def headings_of_findings(report):
     return re.findall(r"<li><div>.*?</div><p><b>(.*?)</b>", report.html.split("Next step")[0])
 
 
+def test_a_signoff_with_no_signature_says_so(fitted):
+    assert "unsigned)" in fitted.first_screen and "Unsigned" in fitted.text
+
+
 def test_ames_leads_with_its_highly_valued_homes(ames):
     [top] = ames.ledger.sql(
         "select * from coverage_tests where regime = 'random' and subgroup like '10 (%'"

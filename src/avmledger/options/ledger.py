@@ -41,6 +41,9 @@ class SignoffOptions(Options):
     note: Annotated[
         Text, Help("TEXT", "Reasons or conditions. Approving a failing run needs one.")
     ] = None
+    key: Annotated[File, Help("FILE", "Sign with this SSH key, or its .pub if in the agent.")] = (
+        None
+    )
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,9 @@ class VerifyOptions(JobsOption):
     checkpoint: Annotated[Texts, Help("TEXT", "Prove that the ledger still extends this.")] = ()
     _: KW_ONLY
     report: Annotated[File, Help("FILE", "Check that this report matches the ledger.")] = None
+    signers: Annotated[
+        File, Help("FILE", "Require sign-offs signed by keys in this allowed-signers file.")
+    ] = None
     replay: Annotated[Flag, Help("", "Also refit every run from its stored sales.")] = False
     models: Annotated[
         Models, Help("MODULE:FACTORY", "Let --replay use your own model.", flags=("--model",))

@@ -5,5 +5,9 @@ create table stored_signoffs (
     reviewer varchar not null,
     decision varchar not null,
     note varchar not null,
-    verdict varchar
+    verdict varchar,
+    signed_at varchar,
+    statement varchar,
+    signature varchar,
+    signing_key varchar
 );

@@ -16,6 +16,7 @@ from avmledger.ledger.verify.rows import check_rows, sealed_parts, users_tables
 from avmledger.options.ledger import VerifyOptions
 from avmledger.templating import phrases
 from avmledger.workflows.verify.choices import check_choices
+from avmledger.workflows.verify.signatures import check_signatures, read_signers
 
 
 @dataclass
@@ -38,7 +39,11 @@ class Verification:
 
 
 def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
+    signers = read_signers(options.signers)
     verification = _check_ledger(ledger, options.checkpoint)
+    if verification.ok:
+        verification.problems, notes = check_signatures(ledger, signers)
+        verification.notes += notes
     if options.report and verification.ok:
         from avmledger.report.match import report_problems
 

@@ -1,9 +1,10 @@
 -- The decisions on a run, from the latest.
 select
-    recorded_at,
+    coalesce(signed_at, recorded_at) as decided_at,
     reviewer,
     decision,
     note,
+    signing_key,
     entry_no,
     count(*) over () as n_in_all
 from signoffs

@@ -1,0 +1,218 @@
+"""Signed sign-offs, with real keys, against a keeper who can rewrite the ledger."""
+
+import gzip
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import duckdb
+import pytest
+from ledger.samples import reseal
+from support import ROLES, made_up_sales, strict_json
+
+import avmledger
+from avmledger import InputError, LedgerError, openssh
+from avmledger.workflows.verify.signatures import check_signatures
+from avmledger.workflows.verify.verify import check_seals
+
+ROOT = Path(__file__).parents[3]
+REVIEWER = "Model risk"
+DECISION = {"decision": "reject", "reviewer": REVIEWER, "note": "Für alle."}
+
+
+def new_key(path, passphrase=""):
+    subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", passphrase, "-f", path], check=True)
+    return path
+
+
+def public(key):
+    return key.with_suffix(".pub").read_text()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Two runs. Entry 4 is the reviewer's signed rejection of run 1."""
+    if not openssh.is_installed():
+        pytest.skip("put OpenSSH on PATH to test signatures")
+    folder = tmp_path_factory.mktemp("signed")
+    own, other = new_key(folder / "own"), new_key(folder / "other")
+    (folder / "allowed_signers").write_text(f'"{REVIEWER}" {public(own)}Sales {public(other)}')
+    ledger = avmledger.Ledger(folder / "avmledger.duckdb")
+    for method in ("absolute", "log"):
+        ledger.run(made_up_sales(80), **ROLES, method=method, splits=1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SSH_AUTH_SOCK", raising=False)  # The user's own agent is left alone.
+        assert ledger.signoff(1, **DECISION, key=own).startswith("4:")
+        yield folder
+
+
+@pytest.fixture
+def signed(folder, ledger):
+    shutil.copy(folder / "avmledger.duckdb", ledger.file.path)
+    return ledger
+
+
+def problems(ledger, signers=None):
+    """Only the seals and signatures, which is all that these edits bear on."""
+    with ledger.file.read() as reader:
+        assert check_seals(reader)
+    found, _ = check_signatures(ledger.file, signers and signers.read_text())
+    return " ".join(map(str, found))
+
+
+def rewrite(ledger, sql, change_manifest=lambda manifest: None):
+    with duckdb.connect(ledger.file.path) as client:
+        client.execute(sql)
+        reseal(client, change_manifest)
+
+
+def test_a_signature_is_proven_only_against_a_list_of_signers(cli, signed, folder, tmp_path):
+    assert "Who signed was not checked" in check_signatures(signed.file, None)[1][0]
+    # As Notepad saves it.
+    text = (folder / "allowed_signers").read_text()
+    (tmp_path / "signers").write_text(text, "utf-8-sig", newline="\r\n")
+    result = strict_json(cli("verify", "--signers", "signers", "--json"))
+    listed = subprocess.check_output(["ssh-keygen", "-lf", folder / "own"], text=True)
+    assert f"'reject' on run 1 by \"{REVIEWER}\" is signed" in result["notes"][0]
+    assert listed.split()[1] in result["notes"][0]
+    with pytest.raises(InputError, match="cannot be read"):
+        signed.verify(signers="")
+
+
+def test_the_documented_steps_check_it_without_avmledger(folder, monkeypatch):
+    page = (ROOT / "docs/signoff.md").read_text()
+    monkeypatch.chdir(folder)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    command = re.search(r"^ssh-keygen .*", page, re.MULTILINE)[0]
+    assert subprocess.check_output(command, shell=True, text=True).startswith("Good")
+    statement = Path("signoff.json")
+    statement.write_text(statement.read_text().replace("reject", "approve"))
+    assert subprocess.run(command, shell=True).returncode
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "update stored_intervals set valuation = valuation + 1",
+        "update stored_signoffs set decision = 'approve'",
+        "update stored_signoffs set decision = 'approve', "
+        "statement = replace(statement, 'reject', 'approve')",
+        "update stored_signoffs set reviewer = 'Sales'",
+        "update stored_signoffs set signed_at = '2020-01-01T00:00:00'",
+        "update stored_signoffs set signing_key = 'SHA256:another'",
+        "update stored_signoffs set signature = null, statement = null",
+        "update stored_signed_findings set verdict = 'holds'",
+    ],
+)
+def test_a_change_under_a_signature_fails_even_when_resealed(signed, sql):
+    rewrite(signed, sql)
+    assert problems(signed).startswith("entry 4, stored_signoffs")
+
+
+def test_a_signature_cannot_move_to_another_run(signed):
+    def move(manifest):
+        for part in manifest["parts"]:
+            if "sign" in part["table"] and part["where"]["entry_no"] == 4:
+                part["where"]["run_id"] = 2
+
+    sql = "update stored_signoffs set run_id = 2; update stored_signed_findings set run_id = 2"
+    rewrite(signed, sql, move)
+    [problem] = signed.verify().problems
+    assert "on run 2" in problem.detail and "not what was signed" in problem.detail
+
+
+def test_a_stripped_or_dropped_signature_fails_against_the_signers(signed, folder):
+    nulls = "signed_at = null, statement = null, signature = null, signing_key = null"
+    rewrite(signed, f"update stored_signoffs set {nulls}")
+    assert "is not signed" in problems(signed, folder / "allowed_signers")
+    rewrite(
+        signed,
+        "delete from stored_signoffs; delete from stored_signed_findings; "
+        "delete from stored_entries where entry_no = 4",
+    )
+    assert "no sign-off" in problems(signed, folder / "allowed_signers")
+
+
+def test_a_listed_signer_cannot_sign_under_another_name(signed, folder):
+    signed.signoff(1, **DECISION, key=folder / "other")
+    assert re.match("entry 5.* does not allow", problems(signed, folder / "allowed_signers"))
+
+
+def test_a_key_counts_only_between_its_dates(signed, folder, tmp_path):
+    for option, is_allowed in (("valid-before", False), ("valid-after", True)):
+        line = f'"{REVIEWER}" {option}="20200101" {public(folder / "own")}'
+        (tmp_path / "signers").write_text(line)
+        assert (problems(signed, tmp_path / "signers") == "") == is_allowed
+
+
+def test_a_signoff_of_format_1_is_brought_in_by_signing_again(ledger, folder, tmp_path):
+    packed = (ROOT / "tests/ledger/format-1.duckdb.gz").read_bytes()
+    ledger.file.path.write_bytes(gzip.decompress(packed))
+    assert "is not signed" in problems(ledger, folder / "allowed_signers")
+    ledger.signoff(1, **DECISION, key=folder / "own")
+    assert problems(ledger, folder / "allowed_signers") == ""
+
+
+def test_passphrases_and_the_agent_work(folder, tmp_path, monkeypatch):
+    key, askpass = new_key(tmp_path / "locked", "open sesame"), tmp_path / "askpass"
+    monkeypatch.setenv("SSH_ASKPASS", str(askpass))
+    monkeypatch.setenv("SSH_ASKPASS_REQUIRE", "force")
+    askpass.write_text("#!/bin/sh\necho wrong\n")
+    askpass.chmod(0o700)
+    with pytest.raises(InputError, match="could not sign"):
+        openssh.sign("text", str(key))
+    askpass.write_text("#!/bin/sh\necho open sesame\n")
+    fingerprint = openssh.signing_key("text", openssh.sign("text", str(key)))
+    assert fingerprint.startswith("SHA256:")
+    monkeypatch.chdir(tmp_path)  # A socket's path must be short.
+    monkeypatch.setenv("SSH_AUTH_SOCK", "agent")
+    with subprocess.Popen(["ssh-agent", "-Da", "agent"], stdout=subprocess.PIPE) as agent:
+        try:
+            agent.stdout.readline()
+            subprocess.run(["ssh-add", "-q", key], check=True)
+            key.unlink()
+            for given in (f"{key}.pub", f"key::{public(key)}"):
+                assert openssh.signing_key("text", openssh.sign("text", given)) == fingerprint
+        finally:
+            agent.terminate()
+
+
+def test_a_write_during_the_passphrase_is_signed_too(signed, folder, monkeypatch):
+    real, others = openssh.sign, [{"decision": "reject", "reviewer": REVIEWER}]
+
+    def slow(*arguments):
+        if others:
+            signed.signoff(1, **others.pop())
+        return real(*arguments)
+
+    monkeypatch.setattr(openssh, "sign", slow)
+    assert signed.signoff(1, **DECISION, key=folder / "own").startswith("6:")
+    assert problems(signed, folder / "allowed_signers") == ""
+    # Nor can the first signature be played again, to stand as the latest.
+    rewrite(
+        signed,
+        "update stored_signoffs as new set signed_at = old.signed_at, statement = old.statement, "
+        "signature = old.signature, signing_key = old.signing_key "
+        "from stored_signoffs as old where old.entry_no = 4 and new.entry_no = 6",
+    )
+    assert problems(signed).startswith("entry 6")
+
+
+def test_nothing_is_recorded_without_a_key_or_on_broken_seals(signed, folder):
+    for key in ("", folder / "absent"):
+        with pytest.raises(InputError, match=r"no key|could not sign"):
+            signed.signoff(1, **DECISION, key=key)
+    with duckdb.connect(signed.file.path) as client:
+        client.execute("update stored_intervals set covered = true")
+    with pytest.raises(LedgerError, match="nothing is signed"):
+        signed.signoff(1, **DECISION, key=folder / "own")
+    assert len(signed.sql("from signoffs")) == 1
+
+
+def test_without_openssh_nothing_is_called_good_or_bad(signed, folder, monkeypatch):
+    monkeypatch.setenv("PATH", os.devnull)
+    assert "could not be checked" in check_signatures(signed.file, None)[1][0]
+    with pytest.raises(InputError, match="install OpenSSH"):
+        problems(signed, folder / "allowed_signers")
