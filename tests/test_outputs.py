@@ -22,7 +22,7 @@ def test_a_forgotten_file_of_sales_is_not_overwritten(cli, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["price\n1\n"]
 
 
-@pytest.mark.parametrize("words", ["roll.xlsx", "roll", "roll.csv --format json", "link.csv"])
+@pytest.mark.parametrize("words", ["roll.xls", "roll", "roll.csv --format json", "link.csv"])
 def test_a_query_needs_an_ending_that_suits_it(cli, recorded, tmp_path, words):
     (tmp_path / "link.csv").symlink_to("roll.xlsx")
     assert "must end in" in cli("sql", QUERY, "--force", "-o", *words.split(), expect=2).stderr

@@ -23,6 +23,7 @@ class FileType:
 
 
 REPORT = FileType((".html", ".htm"), b'<meta name="avmledger-page"')
+REPORT_OR_WORKBOOK = FileType((*REPORT.endings, ".xlsx"), REPORT.signature)
 
 
 def check_output(

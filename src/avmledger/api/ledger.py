@@ -135,7 +135,7 @@ class Ledger:
 
     @method_takes(ReportOptions)
     def report(self, options: ReportOptions) -> Path:
-        """Write the HTML report on these runs: the latest, by default."""
+        """Write the report, as .html or .xlsx, on these runs: the latest, by default."""
         runs.report(options, self.file)
         return Path(options.path or "")
 

@@ -19,6 +19,7 @@ ENDINGS = {
     "json": (".json",),
     "parquet": (".parquet", ".pq"),
     "table": (".txt",),
+    "xlsx": (".xlsx",),
 }
 FORMATS = tuple(ENDINGS)
 _MOST_TABLE_ROWS = 1000
@@ -29,7 +30,8 @@ class SqlOptions(ForceOption):
     query: Annotated[Text, Help("QUERY", "The query, or - for stdin.", is_argument=True)] = None
     file: Annotated[File, Help("FILE", "Read the query from here.", flags=("-f", "--file"))] = None
     format: Annotated[
-        Text, Help("NAME", "table, csv, json or parquet. By default, as -o ends.", choices=FORMATS)
+        Text,
+        Help("NAME", "table, csv, json, parquet or xlsx. By default, as -o ends.", choices=FORMATS),
     ] = None
     output: Annotated[Output, Help("FILE", "Write the result here.", flags=("-o", "--output"))] = (
         None
@@ -72,8 +74,8 @@ def sql(session: Session, options: SqlOptions) -> None:
     text = _query_text(options.query, Path(options.file) if options.file else None)
     form = options.format or ("json" if session.json else None)
     if not options.output:
-        if form == "parquet":
-            raise InputError("--format parquet needs -o, the file to write.")
+        if form in ("parquet", "xlsx"):
+            raise InputError(f"--format {form} needs -o, the file to write.")
         workflow.stream(session.ledger, text, partial(_write, form or "table", sys.stdout))
         return
     output = Path(options.output)
@@ -83,6 +85,9 @@ def sql(session: Session, options: SqlOptions) -> None:
     form = next((each for each in forms if output.suffix.lower() in ENDINGS[each]), forms[0])
     if form == "parquet":
         workflow.to_parquet(session.ledger, text, output)
+        return
+    if form == "xlsx":
+        workflow.to_workbook(session.ledger, text, output)
         return
     with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as out:
         workflow.stream(session.ledger, text, partial(_write, form, out))

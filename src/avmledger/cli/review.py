@@ -30,7 +30,7 @@ def check(session: Session, options: CheckOptions, listing: Listing) -> None:
 
 
 def report(session: Session, options: ReportOptions) -> None:
-    """Write one self-contained HTML report. Several runs are set side by side."""
+    """Write a report: one HTML page, or a workbook. Several runs are set side by side."""
     from avmledger.workflows.query import runs
 
     session.show("report", runs.report(options, session.ledger))

@@ -61,7 +61,7 @@ class ExplainOptions(Options):
 class ReportOptions(ForceOption):
     path: Annotated[
         Output,
-        Help("FILE", "The file to write. By default, report.html.", flags=("-o", "--output")),
+        Help("FILE", ".html or .xlsx. By default, report.html.", flags=("-o", "--output")),
     ] = "report.html"
     runs: Annotated[Wholes, Help("RUN", "The runs. By default, the latest.", is_argument=True)] = ()
 

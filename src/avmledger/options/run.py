@@ -50,7 +50,7 @@ class PlanOptions(JobsOption, FileOptions, ForceOption, LedgerOption):
         Help("DATA", "A file of sales, a plan, ames (the default) or sindian.", is_argument=True),
     ] = None
     _: KW_ONLY
-    report: Annotated[Output, Help("FILE", "Also write the HTML report.")] = None
+    report: Annotated[Output, Help("FILE", "Also write the report: .html or .xlsx.")] = None
     scheduler: Annotated[Text, Help("ADDRESS", "Fit on this Dask cluster.", MACHINE)] = None
 
     def __post_init__(self) -> None:

@@ -18,6 +18,7 @@ from avmledger.ledger.verify.rows import check_rows, sealed_parts
 class Query:
     """Rows, and the SQL that is printed for them."""
 
+    name: str
     sql: str
     rows: list[Row]
 
@@ -40,7 +41,7 @@ class Snapshot(Reader):
         """Run a file of sql/queries/report, once, just as it is printed. It needs a total order."""
         sql = query_text(f"report/{name}", **parameters)
         if sql not in self._asked:
-            self._asked[sql] = Query(sql, steady(self.rows(sql)))
+            self._asked[sql] = Query(name, sql, steady(self.rows(sql)))
         return self._asked[sql]
 
     def _alias(self, table: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from avmledger.ledger.store import LedgerFile
 from avmledger.report.page import Draft, draft
@@ -30,12 +31,20 @@ def write_report(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Writ
 
 
 def draft_report(snapshot: Snapshot, run_ids: Sequence[int]) -> Draft:
+    return draft("audit", run_ids, snapshot.checkpoint, **page_context(snapshot, run_ids))
+
+
+def page_context(
+    snapshot: Snapshot,
+    run_ids: Sequence[int],
+    n_in_full: int = _MOST_IN_FULL,
+    n_summarised: int = _MOST_SUMMARISED,
+) -> dict[str, Any]:
     for view in ("sale_results", "coverage_tests", "findings", "regime_summary"):
         snapshot.keep(view, run_ids)
-    snapshot.keep("split_bands", run_ids[:_MOST_IN_FULL])
+    snapshot.keep("split_bands", run_ids[:n_in_full])
     runs = [ReportedRun(snapshot, run_id) for run_id in run_ids]
-    summarised = runs[:_MOST_SUMMARISED]
+    summarised = runs[:n_summarised]
     if any(run.has_joined_groups for run in summarised):
         snapshot.keep("fair_lending", run_ids)
-    context = {"runs": runs, "summarised": summarised, "n_in_full": _MOST_IN_FULL}
-    return draft("audit", run_ids, snapshot.checkpoint, ask=snapshot.ask, **context)
+    return {"runs": runs, "summarised": summarised, "n_in_full": n_in_full, "ask": snapshot.ask}

@@ -1,5 +1,6 @@
-"""`runs` and `report`: the recorded runs as a list, and as a page."""
+"""`runs` and `report`: the recorded runs as a list, and as a page or a workbook."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TypedDict
@@ -8,7 +9,8 @@ from avmledger.ledger.reader import Row
 from avmledger.ledger.row_types import Verdict
 from avmledger.ledger.store import LedgerFile
 from avmledger.options.ledger import ReportOptions
-from avmledger.outputs import REPORT
+from avmledger.outputs import REPORT, REPORT_OR_WORKBOOK
+from avmledger.spreadsheets import is_workbook
 from avmledger.workflows.output import check_writable
 
 LISTING = "runs/listing"
@@ -37,11 +39,20 @@ def list_runs(ledger: LedgerFile) -> list[ListedRun]:
 
 
 def report(options: ReportOptions, ledger: LedgerFile) -> Row:
-    from avmledger.report.write import write_report
-
     path = Path(options.path or "")
-    check_writable(ledger, path, REPORT, options)
-    return {"path": path.resolve(), **vars(write_report(ledger, options.runs, path))}
+    check_writable(ledger, path, REPORT_OR_WORKBOOK, options)
+    return {"path": path.resolve(), **write_report(ledger, options.runs, path)}
+
+
+def write_report(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Row:
+    """A page or a workbook, as the name ends."""
+    if is_workbook(path):
+        from avmledger.report.workbook import write_workbook
+
+        return vars(write_workbook(ledger, run_ids, path))
+    from avmledger.report import write
+
+    return vars(write.write_report(ledger, run_ids, path))
 
 
 def report_comparison(comparison_id: int, options: ReportOptions, ledger: LedgerFile) -> None:

@@ -11,6 +11,7 @@ from avmledger.ledger.connection import quoted
 from avmledger.ledger.reader import Reader, Row, selection
 from avmledger.ledger.store import LedgerFile
 from avmledger.outputs import replacing
+from avmledger.spreadsheets import Sheet
 from avmledger.templating import phrases
 from avmledger.wording import nearest
 
@@ -26,10 +27,13 @@ _ROWS_AT_A_TIME = 10_000
 def stream(ledger: LedgerFile, sql: str, consume: Callable[[list[str], Rows], Result]) -> Result:
     """Hand the column names and the rows to `consume`, without holding them all in memory."""
     with ledger.read() as reader, _blaming_the_query():
-        result = query.execute(reader, sql)
-        batches = iter(lambda: result.fetchmany(_ROWS_AT_A_TIME), [])
-        names = [column[0] for column in result.description]
-        return consume(names, (row for batch in batches for row in batch))
+        return consume(*_result(reader, sql))
+
+
+def _result(reader: Reader, sql: str) -> tuple[list[str], Rows]:
+    result = query.execute(reader, sql)
+    batches = iter(lambda: result.fetchmany(_ROWS_AT_A_TIME), [])
+    return [column[0] for column in result.description], (row for rows in batches for row in rows)
 
 
 def frame(ledger: LedgerFile, sql: str, parameters: Any = None) -> "DataFrame":
@@ -40,6 +44,16 @@ def frame(ledger: LedgerFile, sql: str, parameters: Any = None) -> "DataFrame":
 def to_parquet(ledger: LedgerFile, sql: str, path: Path) -> None:
     with replacing(path) as draft, ledger.read(allowed=draft) as reader, _blaming_the_query():
         query.write_parquet(reader, sql, draft)
+
+
+def to_workbook(ledger: LedgerFile, sql: str, path: Path) -> None:
+    """The result, and then the query with the checkpoint that it was asked at."""
+    from avmledger.spreadsheets.xlsx import write_xlsx
+
+    with ledger.read() as reader, _blaming_the_query():
+        about = Sheet("Query", ["query", "checkpoint"], [[sql, reader.checkpoint]])
+        result = Sheet("Result", *_result(reader, sql))
+        write_xlsx(path, [result, about], footer=reader.checkpoint)
 
 
 def schema(ledger: LedgerFile, name: str | None = None) -> list[Row]:

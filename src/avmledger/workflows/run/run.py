@@ -18,7 +18,7 @@ from avmledger.ledger.reader import Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.writer import Writer
 from avmledger.options.run import RunOptions
-from avmledger.outputs import REPORT
+from avmledger.outputs import REPORT_OR_WORKBOOK
 from avmledger.shell import quote
 from avmledger.wording import listed
 from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
@@ -89,10 +89,10 @@ def check_features(sales: Sales, properties: Properties) -> None:
 
 def run(options: RunOptions, ledger: LedgerFile, summarise: bool = False) -> list[Recorded]:
     if options.report:
-        check_writable(ledger, Path(options.report), REPORT, options)
+        check_writable(ledger, Path(options.report), REPORT_OR_WORKBOOK, options)
     recorded = _record(options, ledger, summarise)
     if options.report:
-        from avmledger.report.write import write_report
+        from avmledger.workflows.query.runs import write_report
 
         write_report(ledger, [each.run_id for each in recorded], Path(options.report))
     return recorded

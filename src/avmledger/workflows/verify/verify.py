@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from avmledger.errors import LedgerError
+from avmledger.errors import InputError, LedgerError
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
@@ -14,6 +14,7 @@ from avmledger.ledger.verify.catalog import check_catalog
 from avmledger.ledger.verify.chain import check_chain, check_checkpoint
 from avmledger.ledger.verify.rows import check_rows, sealed_parts, users_tables
 from avmledger.options.ledger import VerifyOptions
+from avmledger.spreadsheets import is_workbook
 from avmledger.templating import phrases
 from avmledger.workflows.verify.choices import check_choices
 from avmledger.workflows.verify.signatures import check_signatures, read_signers
@@ -40,6 +41,11 @@ class Verification:
 
 def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
     signers = read_signers(options.signers)
+    if options.report and is_workbook(Path(options.report)):
+        raise InputError(
+            "--report checks HTML reports, not workbooks. Give the workbook's checkpoint with "
+            "--checkpoint, and write the workbook again to compare its figures."
+        )
     verification = _check_ledger(ledger, options.checkpoint)
     if verification.ok:
         verification.problems, notes = check_signatures(ledger, signers)

@@ -1,0 +1,22 @@
+"""The report as a workbook: the page's own figures with all their rows, and lists of sales."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from avmledger.ledger.store import LedgerFile
+from avmledger.report.page import draft
+from avmledger.report.snapshot import sealed_snapshot
+from avmledger.report.workbook.book import Book
+from avmledger.report.write import Written, page_context
+from avmledger.spreadsheets.xlsx import write_xlsx
+
+
+def write_workbook(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Written:
+    """On the runs, or on the latest ones if none is named."""
+    with sealed_snapshot(ledger) as snapshot:
+        known = snapshot.run_ids(run_ids)
+        book = Book(snapshot)
+        context = page_context(snapshot, known, len(known), len(known))
+        draft("workbook/book", known, snapshot.checkpoint, book=book, **context)
+    write_xlsx(path, book.sheets(), footer=snapshot.checkpoint)
+    return Written(known, snapshot.checkpoint)
