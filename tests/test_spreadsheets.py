@@ -36,8 +36,8 @@ def test_text_stays_the_text_that_it_was(written, tmp_path):
     ]
     sheet = written(Sheet("Text", ["=A1"], [[text] for text in texts]))["Text"]
     assert {(cell.data_type, cell.hyperlink) for (cell,) in sheet.rows} == {("s", None)}
-    book = CalamineWorkbook.from_path(tmp_path / "book.xlsx", load_merged_cells=False)
-    read = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "book.xlsx")
+    read = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [text for (text,) in read] == ["=A1", *texts]
 
 

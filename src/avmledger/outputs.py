@@ -43,10 +43,12 @@ def check_output(
             raise InputError(f"{path} is {what}: choose another file to write.")
     if _is_stream(path):
         return
-    # A link's target is what gets replaced.
-    if any(each.suffix.lower() not in file_type.endings for each in (path, path.resolve())):
+    if path.suffix.lower() not in file_type.endings:
         endings = listed(file_type.endings, last="or")
         raise InputError(f"{path} is no name for this output, which must end in {endings}.")
+    # A link's name picks the format, and its target is what gets replaced.
+    if (target := path.resolve()).suffix.lower() != path.suffix.lower():
+        raise InputError(f"{path} is a link to {target.name}, which must end in {path.suffix} too.")
     if not is_writable(path):
         raise InputError(f"There is no permission to write {path}.")
     if not path.exists() or not path.stat().st_size:
