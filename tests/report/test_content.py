@@ -70,8 +70,8 @@ def test_a_valuation_alone_leads_with_the_ratio_study(roll):
         "Cheaper homes are valued higher, for their price, than expensive ones.",
     ]
     assert "--assessment-level" in roll.first_screen
-    assert roll.figures[0].title == "Level, uniformity and equity"
-    assert ["statistic", "unadjusted_value"] in roll.figures[0].fields
+    assert roll.headings.index("Ratio study") < roll.headings.index("The intervals themselves")
+    assert ["statistic", "unadjusted_value"] in roll.figure("Level, uniformity and equity").fields
     assert "certifies compliance with no standard" in roll.text
 
 
@@ -96,7 +96,7 @@ def test_many_neighbourhoods_and_runs_stay_small_and_say_what_is_cut(several):
     assert several.path.stat().st_size < 2_000_000
     assert [row[0][0] for row in several.figures[0].rows] == ["1", "2", "3", "4"]
     assert "the first 3 runs named are given in full" in several.text
-    assert re.search(r"This list is cut: it shows 200 of [\d,]+ rows", several.text)
+    assert re.search(r"This table is cut: it shows 4\d\d of 500 groups", several.text)
     assert "Coverage at other levels. This method keeps no scores" in several.text
 
 

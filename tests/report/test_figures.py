@@ -15,6 +15,7 @@ REGIMES = {
     "supplied": "as supplied",
     "unadjusted": "before time adjustment",
     "random": "((re)?calibrated, )?random splits",
+    "live": "issued intervals",
     "date": "((re)?calibrated, )?latest sales",
 }
 STATISTICS = {
@@ -30,6 +31,7 @@ STATISTICS = {
     "interval_score": "Wider than they need be",
     "unusable_ranges": "Missing or crossed",
 }
+STANDARD = ("estimate", "range_low", "range_high")
 TIMING_WORDS = {
     "valued_after_sale": "blind|after their sale",
     "months_apart": "movement|months",
@@ -64,14 +66,34 @@ def shows_numbers(cell, values, is_in_points=False):
     return True
 
 
+def shows_check(cell, finding, *names):
+    """A finding's figure, its standard, or both."""
+    values = [finding[name] for name in names if finding[name] is not None]
+    if not values:
+        return cell in ("–", "no alarm")
+    low, high = (name in names and finding[name] is not None for name in STANDARD[1:])
+    is_worded = ("at least" in cell, "at most" in cell) == (low > high, high > low)
+    return is_worded and shows_numbers(cell, values, "points" in cell)
+
+
 def group_name(kind, dimension, subgroup):
     dimension = {"value_band": "value band", "stated_fsd": "stated FSD"}.get(kind, dimension)
     return {"all": "all sales", "segment": subgroup}.get(kind, f"{dimension} {subgroup}")
 
 
 def shows(cell, row, fields):
+    if fields[0] == "checks":
+        found = [f for f in row["checks"] if [f["statistic"], f["regime"]] == fields[1:]]
+        return shows_check(cell, found[0], *STANDARD) if found else cell == "–"
     values = [row[name] for name in fields]
     match fields:
+        case ["topic", "statistic", "is_binding"]:
+            is_aside = cell.endswith("(does not count)")
+            return cell.startswith(f"{row['topic'].title()}: ") and is_aside != row["is_binding"]
+        case ["statistic", *names] if "is_binding" in row:
+            return shows_check(cell, row, *names)
+        case ["verdict"] if "checks" in row:
+            return cell == row["verdict"] + "not fully tested" * (row["reason"] == "not_tested")
         case ["statistic"] | ["topic", "statistic"]:
             return cell == STATISTICS[row["statistic"]]
         case ["statistic", "estimate"] if row["statistic"] in TIMING_WORDS:

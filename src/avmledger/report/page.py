@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from avmledger.outputs import replacing
 from avmledger.report import charts, filters, svg
+from avmledger.report.groups import group_checks
 from avmledger.report.ranking import FirstScreen
 from avmledger.templating import new_environment
 from avmledger.version import VERSION
@@ -69,6 +70,7 @@ def environment() -> jinja2.Environment:
         column=filters.Column,
         drawing=partial,
         first_screen=FirstScreen,
+        group_checks=group_checks,
         stamp_name=STAMP_NAME,
         WIDE=svg.WIDE,
         NARROW=svg.NARROW,

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import groupby
 from typing import Any, TypedDict, cast
 
 from avmledger.ledger.judgement import Judgement, judge
@@ -9,10 +10,14 @@ from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.queries import Name
 from avmledger.ledger.reader import Row
 from avmledger.report.snapshot import Query, Snapshot, steady
+from avmledger.shell import command_line
 from avmledger.templating import phrases
 from avmledger.wording import promised
 
+MOST_GROUPS = 1500  # The rows in a page's tables of groups, which keeps it under 2 MB.
 _AS_GIVEN = ("supplied", "unadjusted")
+_GROUPING = ("kind", "dimension", "only_regime")
+_N_WORST = 5
 _COORDINATE_WORDS = ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
 
 
@@ -25,8 +30,9 @@ class Regime(TypedDict):
 class ReportedRun:
     """A template also reads the keys of `run_overview` from it, such as `run.dataset`."""
 
-    def __init__(self, snapshot: Snapshot, run_id: int) -> None:
+    def __init__(self, snapshot: Snapshot, run_id: int, most_groups: int = MOST_GROUPS) -> None:
         self._snapshot = snapshot
+        self._most_groups = most_groups
         self._overview = run_overview(snapshot, run_id)
         self._regime_names: dict[str, str] = {}
         self.run_id = run_id
@@ -76,6 +82,32 @@ class ReportedRun:
 
     def binding_failures(self, **wanted: object) -> list[Row]:
         return self.found(verdict="fails", is_binding=True, **wanted)
+
+    @cached_property
+    def groupings(self) -> list[Row]:
+        return self.ask("groups/groupings").rows
+
+    @property
+    def dimensions(self) -> list[list[Row]]:
+        """The groupings, with the value bands of all regimes together."""
+        by_name = groupby(self.groupings, lambda row: (row["kind"], row["dimension"]))
+        return [list(rows) for _, rows in by_name]
+
+    def groups_of(self, grouping: Row) -> Query:
+        """The run's groupings share its rows, and what small ones leave goes to the large."""
+        sizes = sorted(row["n_groups"] for row in self.groupings)
+        most = max(
+            (self._most_groups - sum(sizes[:i])) // (len(sizes) - i) for i in range(len(sizes))
+        )
+        return self.ask("groups/table", most=most, **{key: grouping[key] for key in _GROUPING})
+
+    def worst_groups(self, grouping: Row) -> list[Row]:
+        worst = self.ask("groups/worst", most=_N_WORST).rows
+        return [row for row in worst if all(row[key] == grouping[key] for key in _GROUPING)]
+
+    def command(self, *words: object) -> str:
+        """A page is the same on every system."""
+        return command_line(*words, windows=False)
 
     @cached_property
     def has_joined_groups(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from avmledger.ledger.store import LedgerFile
 from avmledger.report.page import Draft, draft
-from avmledger.report.reported_run import ReportedRun
+from avmledger.report.reported_run import MOST_GROUPS, ReportedRun
 from avmledger.report.snapshot import Snapshot, sealed_snapshot
 
 # These keep the page under 2 MB.
@@ -39,11 +39,14 @@ def page_context(
     run_ids: Sequence[int],
     n_in_full: int = _MOST_IN_FULL,
     n_summarised: int = _MOST_SUMMARISED,
+    most_groups: int = MOST_GROUPS,
 ) -> dict[str, Any]:
     for view in ("sale_results", "coverage_tests", "findings", "regime_summary"):
         snapshot.keep(view, run_ids)
     snapshot.keep("split_bands", run_ids[:n_in_full])
-    runs = [ReportedRun(snapshot, run_id) for run_id in run_ids]
+    snapshot.keep("group_verdicts", run_ids[:n_summarised])
+    share_of_groups = most_groups // len(run_ids[:n_in_full])
+    runs = [ReportedRun(snapshot, run_id, share_of_groups) for run_id in run_ids]
     summarised = runs[:n_summarised]
     if any(run.has_joined_groups for run in summarised):
         snapshot.keep("fair_lending", run_ids)

@@ -1,5 +1,6 @@
 """The report as a workbook: the page's own figures with all their rows, and lists of sales."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +17,7 @@ def write_workbook(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Wr
     with sealed_snapshot(ledger) as snapshot:
         known = snapshot.run_ids(run_ids)
         book = Book(snapshot)
-        context = page_context(snapshot, known, len(known), len(known))
+        context = page_context(snapshot, known, len(known), len(known), sys.maxsize)
         draft("workbook/book", known, snapshot.checkpoint, book=book, **context)
     write_xlsx(path, book.sheets(), footer=snapshot.checkpoint)
     return Written(known, snapshot.checkpoint)

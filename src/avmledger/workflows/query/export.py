@@ -24,6 +24,7 @@ _LEFT_OUT = {
     "coverage_by_level",
     "coverage_findings",
     "fairness_findings",
+    "group_findings",
     "judged_sales",
     "live_findings",
     "miss_laws",

@@ -1,0 +1,20 @@
+-- One row per grouping, those that the user named first, with the counts of its groups' verdicts.
+-- Each regime has value bands of its own, and so a row.
+select
+    kind,
+    dimension,
+    only_regime,
+    min(subgroup_no) as first_no,
+    count(*) as n_groups,
+    count(*) filter (where verdict = 'fails') as n_failing,
+    count(*) filter (where verdict = 'unclear') as n_unclear,
+    count(*) filter (where verdict = 'holds') as n_holding,
+    count(*) filter (where verdict <> 'fails' and n_other_fails > 0) as n_others,
+    sum(n_fails)::bigint as n_failing_findings
+from group_verdicts
+where run_id = $run_id
+group by kind, dimension, only_regime
+order by
+    list_position(['value_band', 'stated_fsd', 'stated_confidence', 'period', 'segment'], kind)
+    nulls first,
+    first_no;
