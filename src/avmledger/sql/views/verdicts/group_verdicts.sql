@@ -80,8 +80,8 @@ judged as (
         case when placed.is_untested then 'not_tested' else deciding.reason end as reason,
         row_number() over (
             partition by
-                placed.run_id, placed.kind, placed.dimension, placed.only_regime, deciding.statistic,
-                deciding.regime
+                placed.run_id, placed.kind, placed.dimension, placed.only_regime,
+                deciding.statistic, deciding.regime
             order by deciding.group_severity desc, deciding.excess desc, placed.subgroup_no asc
         ) as place
     from placed
