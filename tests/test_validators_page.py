@@ -12,7 +12,6 @@ from typer.testing import CliRunner
 
 import avmledger
 from avmledger.cli import app
-from avmledger.report import svg
 
 ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs/validators.md").read_text("utf-8")
@@ -20,11 +19,10 @@ PAGE = (ROOT / "docs/validators.md").read_text("utf-8")
 
 @pytest.fixture(scope="module")
 def followed(tmp_path_factory):
-    """The folder, and what each command printed. Charts are slow, and are tested elsewhere."""
+    """The folder, and what each command printed."""
     printed = {}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("page"))
-        patch.setattr(svg, "svg", lambda drawing, width: "")
         for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines():
             match shlex.split(line, comments=True):
                 case ["python", script, *words]:

@@ -36,14 +36,14 @@ def test_a_hostile_name_is_text_and_nothing_is_fetched(fitted, hostile, new_page
     assert requests == [fitted.path.as_uri()]
     assert dialogs == []
     assert page.locator("script").count() == 0
-    for place in (".findings b", "td", "svg text"):
+    for place in (".findings b", "td", ".labels span"):
         assert page.locator(f"{place}:visible", has_text=hostile).count() > 0, place
 
 
 def test_the_page_is_complete_without_javascript(fitted, new_page):
     page = new_page(java_script_enabled=False)
     page.goto(fitted.path.as_uri())
-    assert page.locator("svg:visible").count() == fitted.html.count('class="chart"') >= 8
+    assert page.locator(".plot:visible").count() == fitted.html.count('class="plot"') >= 8
     assert page.locator("pre:visible").count() == 0
     page.get_by_text("SQL for these findings").click()
     assert page.locator("pre:visible").inner_text() == fitted.findings_sql

@@ -51,11 +51,11 @@ def test_an_edited_number_is_found_and_placed(tiny, cli, tmp_path):
 
 
 def test_an_edited_chart_and_other_software_are_both_reported(tiny, tmp_path):
-    release = "&#34;altair&#34;: &#34;"
-    path = altered(tiny, tmp_path, (release, f"{release}0."), ("translate(", "translate(1"))
+    release = "&#34;avmledger&#34;: &#34;"
+    path = altered(tiny, tmp_path, (release, f"{release}0."), ("scale(", "scale(1"))
     hint, _stamp, chart = (problem.detail for problem in report_problems(tiny.ledger.file, path))
-    assert "written with altair 0." in hint
-    assert "translate(1" in chart
+    assert "written with avmledger 0." in hint
+    assert "scale(1" in chart
 
 
 def test_a_report_from_another_ledger_does_not_match(tiny, roll):

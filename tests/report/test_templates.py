@@ -9,7 +9,7 @@ from support import ROLES, made_up_sales
 
 import avmledger
 from avmledger import templating
-from avmledger.report import ranking, svg
+from avmledger.report import ranking
 from avmledger.templating import topics
 
 TEMPLATES = Path(avmledger.__file__).parent / "templates"
@@ -58,20 +58,6 @@ def test_a_band_is_worded_from_its_edges_as_it_is_labelled(name, request):
     assert len(rows) >= 2
     for band in rows:
         assert band["subgroup"].endswith(f" ({topics.coverage.edges(band)})")
-
-
-def test_charts_are_drawn_after_the_ledger_is_released(tiny, tmp_path, monkeypatch, cli):
-    ledger, signed = tiny.copy_ledger(tmp_path), []
-
-    def sign_instead(drawing, width):
-        if not signed:
-            words = ["--ledger", ledger.file.path, "--decision", "reject", "--reviewer", "A"]
-            signed.append(cli("signoff", *words, timeout=30))
-        return ""
-
-    monkeypatch.setattr(svg, "svg", sign_instead)
-    ledger.report(tmp_path / "report.html")
-    assert len(ledger.sql("select * from signoffs")) == 1
 
 
 def test_backticks_and_control_characters_in_a_name_stay_text(ledger, report_on):

@@ -1,5 +1,5 @@
-"""Altair charts. Each takes its words from a template, and its width in pixels last."""
+"""Charts. Each takes its words from a template, and charts/plot.html draws it."""
 
-from avmledger.report.charts import comparison, coverage, marks, sales
+from avmledger.report.charts import axes, comparison, coverage, plot, sales
 
-__all__ = ["comparison", "coverage", "marks", "sales"]
+__all__ = ["axes", "comparison", "coverage", "plot", "sales"]

@@ -16,7 +16,6 @@ class Month(TypedDict):
 
 
 class Split(TypedDict):
-    split_no: int
     coverage: float
     band_low: float
     band_high: float
@@ -34,6 +33,12 @@ class Interval(TypedDict):
     lower_bound: float
     upper_bound: float
     covered: bool
+
+
+class Figure(TypedDict):
+    estimate: float | None
+    ci_low: float | None
+    ci_high: float | None
 
 
 class RatioBin(TypedDict):

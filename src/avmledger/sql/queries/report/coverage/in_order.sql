@@ -3,6 +3,8 @@
 with positions as (
     select
         subgroup_no,
+        above,
+        up_to,
         row_number() over (partition by only_regime order by subgroup_no) as position
     from subgroups
     where run_id = $run_id and kind = $kind
@@ -11,7 +13,9 @@ with positions as (
 tests as (
     select
         coverage_tests.*,
-        positions.position
+        positions.position,
+        positions.above,
+        positions.up_to
     from coverage_tests
     inner join positions using (subgroup_no)
     where coverage_tests.run_id = $run_id
@@ -20,6 +24,8 @@ tests as (
 select
     test.position,
     test.subgroup,
+    test.above,
+    test.up_to,
     test.n_sales,
     test.coverage,
     test.ci_low,
