@@ -43,7 +43,9 @@ def by_split(
     plot.add("area", "band", tops + [(x, row["band_low"]) for x, row in reversed(edges)])
     plot.guide(level)
     for x, row in enumerate(rows):
-        plot.add("points", "fails" if row["is_under_band"] else "holds", [(x, row["coverage"])], 0.7)
+        plot.add(
+            "points", "fails" if row["is_under_band"] else "holds", [(x, row["coverage"])], 0.7
+        )
     return plot
 
 
