@@ -8,10 +8,11 @@ from typing import Annotated
 import typer
 
 from avmledger.cli import audit, choosing, live, query, review
-from avmledger.cli.commands import add_commands
+from avmledger.cli.commands import Group, add_commands
 from avmledger.version import VERSION
 
 app = typer.Typer(
+    cls=Group,
     help="Audit automated property valuation models, with every figure backed by a sealed ledger.",
     epilog="Start with: avmledger run --report report.html",
     no_args_is_help=True,

@@ -7,6 +7,7 @@ from dataclasses import MISSING, dataclass
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from avmledger.cli.session import Session
 from avmledger.errors import InputError
@@ -22,9 +23,36 @@ class CommonOptions(LedgerOption):
     json: Annotated[Flag, Help("", "Print the result as JSON.")] = False
 
 
+class _KeepsText:
+    """Typer checks values with pydantic, whose import would take an eighth of a small audit's time.
+
+    Here every value is text or a flag, which the option's own kind converts.
+    """
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            parameter.get_runtime_param = lambda: self
+        return parameters
+
+    def coerce(self, value: Any, **_context: Any) -> Any:
+        return list(value) if isinstance(value, tuple) else value
+
+
+class Group(_KeepsText, TyperGroup):
+    pass
+
+
+class _Command(_KeepsText, TyperCommand):
+    pass
+
+
 def add_commands(app: typer.Typer, panel: str, *commands: Command) -> None:
     for command in commands:
-        app.command(command.__name__, help=command.__doc__, rich_help_panel=panel)(_bound(command))
+        add = app.command(
+            command.__name__, cls=_Command, help=command.__doc__, rich_help_panel=panel
+        )
+        add(_bound(command))
 
 
 def _bound(command: Command) -> Callable[..., None]:
