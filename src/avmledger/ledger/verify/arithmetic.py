@@ -1,19 +1,25 @@
 """The second opinion: the queries in sql/checks, each of which returns the rows that are wrong.
 
 A check that takes $run_id is run on a few splits at a time, which bounds its memory. It must
-filter on $first_split and $last_split, and may use $dataset_id and $max_sale_no.
+filter on $first_split and $last_split, and may use $dataset_id and $max_sale_no. One that concerns
+most runs takes $first_run and $last_run instead, with $first_dataset and $last_dataset, so that
+small runs share its planning.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from avmledger.ledger.definitions import SQL_FOLDER
-from avmledger.ledger.reader import Reader
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.verify import Problem
 
 _ROWS_AT_A_TIME = 12_000_000
+_ROWS_OF_SMALL_RUNS = 1_000_000  # Beside the work on more, planning hardly counts.
 _MOST_SHOWN = 5
+
+Scope = dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -25,22 +31,18 @@ class _Check:
 
 
 def check_arithmetic(reader: Reader) -> Iterator[Problem]:
-    checks = [_load(path.read_text("utf-8")) for path in sorted(SQL_FOLDER.glob("checks/*.sql"))]
-    runs = reader.rows(
-        "select run.run_id, run.dataset_id, dataset.n_sales as max_sale_no, "
-        "(select max(split_no) from stored_splits where run_id = run.run_id) as last "
-        "from stored_runs as run inner join stored_datasets as dataset using (dataset_id) "
-        "order by run.run_id"
-    )
-    for check in checks:
-        if "run_id" not in check.parameters:
-            yield from _run(reader, check, {})
-            continue
-        for run in _runs_concerned(reader, check, runs):
-            step = max(1, _ROWS_AT_A_TIME // run["max_sale_no"])
-            for first in range(0, (run["last"] or 0) + 1, step):
-                scope = {**run, "first_split": first, "last_split": first + step - 1}
-                yield from _run(reader, check, scope)
+    runs = reader.fetch(Row, "runs/sizes")
+    for check in _checks():
+        for scope in _scopes(reader, check, runs):
+            parameters = {name: scope[name] for name in check.parameters}
+            sql = f"select * from (\n{check.sql}\n) limit {_MOST_SHOWN}"
+            for row in reader.rows(sql, parameters):
+                yield Problem(row["entry_no"], row["table_name"], row["problem"])
+
+
+@cache
+def _checks() -> list[_Check]:
+    return [_load(path.read_text("utf-8")) for path in sorted(SQL_FOLDER.glob("checks/*.sql"))]
 
 
 def _load(source: str) -> _Check:
@@ -52,18 +54,41 @@ def _load(source: str) -> _Check:
     )
 
 
-def _runs_concerned(
-    reader: Reader, check: _Check, runs: list[dict[str, int]]
-) -> list[dict[str, int]]:
-    if check.only_with is None:
-        return runs
-    concerned = {
-        row["run_id"] for row in reader.rows(f"select distinct run_id from {check.only_with}")
-    }
-    return [run for run in runs if run["run_id"] in concerned]
+def _scopes(reader: Reader, check: _Check, runs: list[Scope]) -> Iterator[Scope]:
+    if not check.parameters:
+        yield {}
+        return
+    if check.only_with:
+        concerned = reader.arrays(f"select distinct run_id from {check.only_with}")["run_id"]
+        wanted = set(concerned.tolist())
+        runs = [run for run in runs if run["run_id"] in wanted]
+    for batch in ([run] for run in runs) if "run_id" in check.parameters else _batches(runs):
+        datasets = [run["dataset_id"] for run in batch]
+        scope = batch[0] | {
+            "first_run": batch[0]["run_id"],
+            "last_run": batch[-1]["run_id"],
+            "first_dataset": min(datasets),
+            "last_dataset": max(datasets),
+            "max_sale_no": max(run["max_sale_no"] for run in batch),
+        }
+        n_splits = max(run["n_splits"] for run in batch)
+        step = max(1, _ROWS_AT_A_TIME // scope["max_sale_no"])
+        for first in range(0, n_splits, step):
+            yield scope | {"first_split": first, "last_split": first + step - 1}
 
 
-def _run(reader: Reader, check: _Check, scope: dict[str, int]) -> Iterator[Problem]:
-    parameters = {name: scope[name] for name in check.parameters}
-    for row in reader.rows(f"select * from (\n{check.sql}\n) limit {_MOST_SHOWN}", parameters):
-        yield Problem(row["entry_no"], row["table_name"], row["problem"])
+def _batches(runs: list[Scope]) -> Iterator[list[Scope]]:
+    """Small runs that follow each other go together. A large one goes alone."""
+    batch: list[Scope] = []
+    n_rows = 0
+    for run in runs:
+        size = run["max_sale_no"] * run["n_splits"]
+        if batch and (
+            n_rows + size > _ROWS_OF_SMALL_RUNS or run["run_id"] > batch[-1]["run_id"] + 1
+        ):
+            yield batch
+            batch, n_rows = [], 0
+        batch.append(run)
+        n_rows += size
+    if batch:
+        yield batch

@@ -1,7 +1,8 @@
 """Whether the views, macros and comments that other clients run are the ones that were sealed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -102,12 +103,20 @@ def _check_table(
 
 def _rebuilt(sealed: dict[str, Definition]) -> dict[tuple[str, str], list[str]]:
     """What the sealed definitions come to in an empty file. They are declared, never run."""
+    if sealed == definitions.to_seal():
+        return _released_catalog()
+    return _catalog_of(partial(_declare, sealed))
+
+
+@cache
+def _released_catalog() -> dict[tuple[str, str], list[str]]:
+    return _catalog_of(make_blank)
+
+
+def _catalog_of(make: Callable[[Path], None]) -> dict[tuple[str, str], list[str]]:
     with TemporaryDirectory() as folder, connect() as scratch:
         path = Path(folder, "scratch.duckdb")
-        if sealed == definitions.to_seal():
-            make_blank(path)
-        else:
-            _declare(sealed, path)
+        make(path)
         # Storing a view changes how it prints, so these must be read back from a file too.
         attach(scratch, path, "read")
         seal_off(scratch)

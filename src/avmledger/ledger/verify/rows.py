@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -17,7 +17,9 @@ from avmledger.ledger.verify import Problem
 from avmledger.wording import counted
 
 _CELLS_AT_A_TIME = 6_000_000
+_ROWS_WORTH_A_QUERY = 50_000
 
+Batch = dict[str, Any]
 Sealed = tuple[int, dict[str, Any]]  # An entry's number, and one part from its manifest.
 
 
@@ -77,9 +79,15 @@ class _Table:
             return
         else:
             yield from self._unsealed_rows(parts)
-        for entry_no, part in parts:
-            for detail in self._differences(part):
-                yield Problem(entry_no, self._name, detail)
+        for group in self._read_together(parts):
+            first = group[0][1]
+            if retyped := self._changed_type(first):
+                yield from (Problem(entry_no, self._name, retyped) for entry_no, _ in group)
+                continue
+            each = self._batch_of_each(group) if group[1:] else [self._batches(first)]
+            for (entry_no, part), batches in zip(group, each, strict=True):
+                for detail in self._differences(part, batches):
+                    yield Problem(entry_no, self._name, detail)
 
     def _unsealed_rows(self, parts: list[Sealed]) -> Iterator[Problem]:
         counts = self._cursor.execute(f"select entry_no, count(*) from {self._source} group by 1")
@@ -91,17 +99,40 @@ class _Table:
                 detail = f"it has {counted(n_rows, 'row')} that no entry sealed"
                 yield Problem(entry_no, self._name, detail)
 
-    def _differences(self, part: dict[str, Any]) -> Iterator[str]:
+    def _read_together(self, parts: list[Sealed]) -> Iterator[list[Sealed]]:
+        """Small parts with the same columns share a query, which costs more than their rows do."""
+        waiting: defaultdict[str, list[Sealed]] = defaultdict(list)
+        n_rows: Counter[str] = Counter()
+        for entry_no, part in parts:
+            stamp_types = {type(stamp) for stamp in part["where"].values()}
+            if part["rows"] > _ROWS_WORTH_A_QUERY or stamp_types != {int}:
+                yield [(entry_no, part)]
+                continue
+            types = {name: seal.split(":")[0] for name, seal in part["columns"].items()}
+            shape = repr([types, [*part["where"]]])
+            waiting[shape].append((entry_no, part))
+            n_rows[shape] += part["rows"]
+            if n_rows[shape] > _ROWS_WORTH_A_QUERY:
+                yield waiting.pop(shape)
+                del n_rows[shape]
+        yield from waiting.values()
+
+    def _changed_type(self, part: dict[str, Any]) -> str | None:
+        for name, seal in part["columns"].items():
+            if self._types.get(name) != (sql_type := seal.split(":")[0]):
+                return f"column {name} is no longer {sql_type}"
+        return None
+
+    def _blank(self, part: dict[str, Any]) -> list[str]:
+        """A column that the entry left out, or that a later format added, must hold nothing."""
+        return [name for name in self._types if name not in (*part["columns"], *part["where"])]
+
+    def _differences(self, part: dict[str, Any], batches: Iterable[Batch]) -> Iterator[str]:
         sealed = {name: text.split(":") for name, text in part["columns"].items()}
-        for name, (sql_type, _) in sealed.items():
-            if self._types.get(name) != sql_type:
-                yield f"column {name} is no longer {sql_type}"
-                return
-        # A column that the entry left out, or that a later format added, must hold nothing.
-        blank = [name for name in self._types if name not in sealed and name not in part["where"]]
+        blank = self._blank(part)
         digests = {name: ColumnDigest(sql_type) for name, (sql_type, _) in sealed.items()}
         n_rows, filled = 0, set()
-        for batch in self._batches(part, blank):
+        for batch in batches:
             for name, digest in digests.items():
                 values = batch[name]
                 nulls = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else None
@@ -117,19 +148,44 @@ class _Table:
             if (expected := sealed[name][1]) != (found := digest.hexdigest()):
                 yield f"column {name} was sealed as {expected[:16]}…, but hashes to {found[:16]}…"
 
-    def _batches(self, part: dict[str, Any], blank: list[str]) -> Iterator[dict[str, Any]]:
-        """The part's columns in sealed order, and for each `blank` one whether it is filled."""
-        names = [*part["columns"], *blank]
+    def _batches(self, part: dict[str, Any]) -> Iterator[Batch]:
+        """The part's rows in sealed order."""
+        stamps = list(part["where"].values())
+        where = " and ".join(["true", *(f"{quoted(name)} = ?" for name in part["where"])])
+        for span in self._spans(part, where, stamps):
+            yield _sorted(self._fetch(part, where + span, stamps), part["order"])
+
+    def _batch_of_each(self, group: list[Sealed]) -> Iterator[list[Batch]]:
+        """As `_batches`, for parts that differ only in their stamps and their rows."""
+        parts = [part for _, part in group]
+        stamps = {
+            name: sorted({part["where"][name] for part in parts}) for name in parts[0]["where"]
+        }
+        where = " and ".join(
+            f"{quoted(name)} between {values[0]} and {values[-1]} "
+            f"and list_contains({values}, {quoted(name)})"
+            for name, values in stamps.items()
+        )
+        fetched = self._fetch(parts[0], where, [], also=stamps)
+        for part in parts:
+            is_own = [fetched[name] == stamp for name, stamp in part["where"].items()]
+            rows = np.flatnonzero(np.logical_and.reduce(is_own))
+            own = {name: values.take(rows) for name, values in fetched.items()}
+            yield [_sorted(own, part["order"])]
+
+    def _fetch(
+        self, part: dict[str, Any], where: str, stamps: list[Any], also: Iterable[str] = ()
+    ) -> Batch:
+        """The part's columns, and for each blank one whether it is filled."""
+        blank = self._blank(part)
+        names = [*dict.fromkeys([*part["columns"], *blank, *also])]
         selected = ", ".join(
             f"{quoted(name)}{' is not null' * (name in blank)} as c{i}"
             for i, name in enumerate(names)
         )
-        stamps = list(part["where"].values())
-        where = " and ".join(["true", *(f"{quoted(name)} = ?" for name in part["where"])])
-        for span in self._spans(part, where, stamps):
-            query = f"select {selected} from {self._source} where {where}{span}"
-            fetched = self._cursor.execute(query, stamps).fetchnumpy()
-            yield _sorted(dict(zip(names, fetched.values(), strict=True)), part["order"])
+        query = f"select {selected} from {self._source} where {where}"
+        fetched = self._cursor.execute(query, stamps).fetchnumpy()
+        return dict(zip(names, fetched.values(), strict=True))
 
     def _spans(self, part: dict[str, Any], where: str, stamps: list[Any]) -> list[str]:
         """Conditions that cut a large part into stretches that fit in memory."""
@@ -146,7 +202,7 @@ class _Table:
         return [f" and {lead} between {i} and {i + step - 1}" for i in range(first, last + 1, step)]
 
 
-def _sorted(batch: dict[str, Any], order: list[str]) -> dict[str, Any]:
+def _sorted(batch: Batch, order: list[str]) -> Batch:
     """Rows are stored in long sorted stretches, which NumPy merges faster than SQL sorts."""
     if not order:
         return batch

@@ -10,7 +10,7 @@ with counted as (
         -- One bit a sale: far cheaper than counting distinct values.
         bit_count(bitstring_agg(sale_no, 1, $max_sale_no)) as n_distinct
     from stored_assignments
-    where run_id = $run_id and split_no between $first_split and $last_split
+    where run_id between $first_run and $last_run and split_no between $first_split and $last_split
     group by run_id, split_no
 )
 
@@ -26,6 +26,7 @@ select
 from stored_splits as split
 left join counted using (run_id, split_no)
 where
-    split.run_id = $run_id and split.split_no between $first_split and $last_split
+    split.run_id between $first_run and $last_run
+    and split.split_no between $first_split and $last_split
     and [split.n_train, split.n_calibration, split.n_test, counted.n_rows]
     is distinct from [counted.n_train, counted.n_calibration, counted.n_test, counted.n_distinct];

@@ -16,7 +16,8 @@ with stretched as (
             and tested.split_no = threshold.split_no
             and tested.group_no = threshold.group_no
     where
-        tested.run_id = $run_id and tested.split_no between $first_split and $last_split
+        tested.run_id between $first_run and $last_run
+        and tested.split_no between $first_split and $last_split
         and run.method <> 'cv-plus' and tested.regime not in ('supplied', 'unadjusted')
 ),
 

@@ -12,7 +12,8 @@ from tested_sales as tested
 inner join stored_runs as run on tested.run_id = run.run_id
 left join claims on tested.run_id = claims.run_id and tested.sale_no = claims.sale_no
 where
-    tested.run_id = $run_id and tested.split_no between $first_split and $last_split
+    tested.run_id between $first_run and $last_run
+    and tested.split_no between $first_split and $last_split
     and tested.regime in ('supplied', 'unadjusted')
     and (
         tested.valuation is distinct from claims.valuation

@@ -6,11 +6,18 @@ with priced as (
         * case when split.regime = 'unadjusted' then 1 else coalesce(claim.time_factor, 1) end
             as sale_price
     from stored_intervals as tested
-    left join stored_splits as split using (run_id, split_no)
+    inner join stored_runs as run on tested.run_id = run.run_id
+    left join stored_splits as split
+        on tested.run_id = split.run_id and tested.split_no = split.split_no
     left join stored_sales as sale
-        on sale.dataset_id = $dataset_id and tested.sale_no = sale.sale_no
-    left join stored_claims as claim on claim.run_id = $run_id and tested.sale_no = claim.sale_no
-    where tested.run_id = $run_id and tested.split_no between $first_split and $last_split
+        on
+            run.dataset_id = sale.dataset_id and tested.sale_no = sale.sale_no
+            and sale.dataset_id between $first_dataset and $last_dataset
+    left join stored_claims as claim
+        on tested.run_id = claim.run_id and tested.sale_no = claim.sale_no
+    where
+        tested.run_id between $first_run and $last_run
+        and tested.split_no between $first_split and $last_split
 )
 
 select

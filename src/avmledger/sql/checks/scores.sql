@@ -13,9 +13,14 @@ with redone as (
     from calibration_scores as scored
     inner join stored_runs as run on scored.run_id = run.run_id
     left join stored_sales as sale
-        on sale.dataset_id = $dataset_id and scored.sale_no = sale.sale_no
-    left join stored_claims as claim on claim.run_id = $run_id and scored.sale_no = claim.sale_no
-    where scored.run_id = $run_id and scored.split_no between $first_split and $last_split
+        on
+            run.dataset_id = sale.dataset_id and scored.sale_no = sale.sale_no
+            and sale.dataset_id between $first_dataset and $last_dataset
+    left join stored_claims as claim
+        on scored.run_id = claim.run_id and scored.sale_no = claim.sale_no
+    where
+        scored.run_id between $first_run and $last_run
+        and scored.split_no between $first_split and $last_split
 )
 
 select

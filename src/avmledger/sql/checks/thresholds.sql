@@ -2,6 +2,7 @@
 with counted as (
     select
         threshold.entry_no,
+        threshold.run_id,
         threshold.split_no,
         threshold.group_no,
         threshold.m,
@@ -17,7 +18,9 @@ with counted as (
         ) as n_misplaced
     from stored_thresholds as threshold
     left join calibration_scores as scored using (run_id, split_no, group_no)
-    where threshold.run_id = $run_id and threshold.split_no between $first_split and $last_split
+    where
+        threshold.run_id between $first_run and $last_run
+        and threshold.split_no between $first_split and $last_split
     group by all
 )
 
@@ -31,7 +34,7 @@ select
         counted.n_below, counted.n_misplaced, conformal_rank(counted.n_scores, run.level)
     ) as problem
 from counted
-inner join stored_runs as run on run.run_id = $run_id
+inner join stored_runs as run on counted.run_id = run.run_id
 where
     counted.m <> counted.n_scores
     or counted.k <> conformal_rank(counted.n_scores, run.level)
