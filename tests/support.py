@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+from forked import Process
 
 COMMAND = [sys.executable, "-m", "avmledger"]
 ROLES = {"target": "price", "id": "parcel", "date": "sold"}
@@ -42,9 +43,13 @@ def vendor_sales(n_sales=1000, noise=0.1, seed=0):
 
 def run_cli(*words, cwd, expect=0, **options):
     """The finished process. It must exit with `expect`, and never with a traceback."""
-    done = subprocess.run(
-        [*COMMAND, *map(str, words)], cwd=cwd, capture_output=True, text=True, **options
-    )
+    command = [*COMMAND, *map(str, words)]
+    if options.keys() <= {"env", "input", "timeout"}:
+        with Process(command[1:], cwd, options.pop("env", None)) as process:
+            said = process.communicate(**options)
+        done = subprocess.CompletedProcess(command, process.returncode, *said)
+    else:
+        done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, done.stdout + done.stderr
     return done

@@ -6,12 +6,12 @@ import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pytest
+from forked import Process
 from support import COMMAND, ROLE_OPTIONS, ROLES, made_up_sales
 
 import avmledger
@@ -31,6 +31,13 @@ def announced(*arguments, append=Writer.append):
     print(flush=True)
 
 Writer.append = announced
+main()
+"""
+RESTRICTED = """
+import resource
+from avmledger.__main__ import main
+
+resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))
 main()
 """
 
@@ -54,20 +61,11 @@ def folder(start, tmp_path):
     return shutil.copytree(start[0], tmp_path, dirs_exist_ok=True)
 
 
-def spawn(command, folder, **options):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, cwd=folder, text=True, **pipes, **options)
-
-
 def writing(folder):
     """A run, at the moment when it begins to write."""
-    process = spawn([sys.executable, "-c", ANNOUNCING, *RUN], folder, preexec_fn=hear_ctrl_c)
+    process = Process(["-c", ANNOUNCING, *RUN], folder)
     assert process.stdout.readline() == "\n", process.communicate()
     return process
-
-
-def hear_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Background jobs inherit it ignored.
 
 
 def has_the_run(ledger):
@@ -103,11 +101,7 @@ def test_ctrl_c_says_truly_what_was_recorded(start, folder, ledger, share):
 @pytest.mark.parametrize("room", [-500_000, 0, 300_000, 1_500_000, 3_000_000])
 def test_a_full_disk_says_truly_what_was_recorded(folder, ledger, room):
     limit = ledger.file.path.stat().st_size + room
-
-    def restrict():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
-    with spawn([*COMMAND, *RUN], folder, preexec_fn=restrict) as process:
+    with Process(["-c", RESTRICTED.format(limit), *RUN], folder) as process:
         _, said = process.communicate()
     assert "Traceback" not in said
     assert process.returncode == 3 or room > 300_000
@@ -126,7 +120,7 @@ def test_a_disk_too_full_for_a_new_ledger_leaves_no_file(cli, tmp_path):
 def test_eight_runs_at_once_land_in_one_chain(folder, ledger, is_new):
     if is_new:
         ledger.file.path.unlink()
-    processes = [spawn([*COMMAND, *RUN[:-1], str(n)], folder) for n in range(1, 9)]
+    processes = [Process(["-m", "avmledger", *RUN[:-1], str(n)], folder) for n in range(1, 9)]
     outputs = [process.communicate() for process in processes]
     assert [process.returncode for process in processes] == [0] * 8, outputs
     assert ledger.runs().run_id.tolist() == list(range(1, 10 - is_new))
@@ -144,12 +138,12 @@ def test_threads_of_one_program_take_turns(ledger):
 
 
 def test_a_notebook_that_holds_the_file_is_named_and_waited_for(cli, folder, ledger):
-    with spawn([sys.executable, "-c", HOLDER, "avmledger.duckdb"], folder) as notebook:
+    with Process(["-c", HOLDER, "avmledger.duckdb"], folder) as notebook:
         notebook.stdout.readline()
         impatient = {**os.environ, "AVMLEDGER_WAIT": "0.1"}
         refusal = cli("signoff", "--decision", "approve", expect=3, env=impatient).stderr
         assert "Nothing was recorded" in refusal
-        with spawn([*COMMAND, *RUN], folder) as process:
+        with Process(["-m", "avmledger", *RUN], folder) as process:
             assert f"PID {notebook.pid}" in process.stderr.readline()
             notebook.communicate("\n")
             process.communicate()

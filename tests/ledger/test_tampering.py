@@ -8,6 +8,8 @@ import pytest
 from ledger.samples import reseal
 
 import avmledger
+from avmledger.ledger.connection import connect
+from avmledger.ledger.reader import Reader
 from avmledger.workflows.verify.verify import check_seals
 
 CHANGES = {
@@ -46,30 +48,30 @@ def test_the_sample_verifies_and_fills_every_table(copy):
 
 
 @pytest.mark.parametrize("share", range(4))
-def test_any_changed_cell_deleted_row_or_added_row_is_caught(copy, share):
-    """Each edit is made, checked and rolled back on one connection: there are hundreds."""
+def test_any_changed_cell_deleted_row_or_added_row_is_caught(full_ledger, share):
+    """Each edit is made, checked and undone in a copy in memory: there are hundreds."""
     chooser = random.Random(share)
-    with duckdb.connect(copy.file.path, read_only=True) as client:
+    with duckdb.connect(full_ledger, read_only=True) as client:
         tables = list(tables_of(client).items())[share::4]
-    with copy.file.write() as writer:
+    with connect(threads=1) as client:
+        client.execute(f"attach '{full_ledger}' as sealed (read_only); attach ':memory:' as ledger")
+        client.execute("copy from database sealed to ledger")
+        reader = Reader(client, full_ledger)
         for table, columns in tables:
             name = f"ledger.{table}"
-            n_rows = writer.value(f"select count(*) from {name}")
+            n_rows = reader.value(f"select count(*) from {name}")
             edits = [f"delete from {name}", f"insert into {name} select * from {name}"]
             for column, sql_type in columns:
                 change = CHANGES.get(sql_type, "coalesce({0} + 1, 1)").format(f'"{column}"')
                 edits.append(f'update {name} set "{column}" = {change}')
-            writer.connection.execute(f"create temp table kept_{table} as from {name}")
             for sql in edits:
                 offset = chooser.randrange(n_rows)
                 row = f"(select rowid from {name} order by 1 offset {offset} limit 1)"
-                writer.connection.execute(f"{sql} where rowid = {row}")
-                problems = check_seals(writer, tables={table}).problems
+                client.execute(f"{sql} where rowid = {row}")
+                problems = check_seals(reader, tables={table}).problems
                 assert table in {problem.table for problem in problems}, sql
-                writer.connection.execute(
-                    f"delete from {name}; insert into {name} from kept_{table}"
-                )
-            assert check_seals(writer, tables={table})
+                client.execute(f"delete from {name}; insert into {name} from sealed.{table}")
+            assert check_seals(reader, tables={table})
 
 
 def test_a_failure_names_the_entry_the_table_and_what_differs(cli, copy):
