@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,24 @@ def cli(tmp_path):
 def ledger(tmp_path):
     """The API on the ledger that `cli` uses by default."""
     return avmledger.Ledger(tmp_path / "avmledger.duckdb")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("put chromium on PATH to test pages in a browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def new_page(browser):
+    yield browser.new_page
+    for context in browser.contexts:
+        context.close()
 
 
 def pytest_addoption(parser):

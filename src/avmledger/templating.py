@@ -6,8 +6,10 @@ as one row of a table. Every other value is made printable, so users' text canno
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 import jinja2
@@ -16,6 +18,7 @@ from avmledger import wording
 from avmledger.outputs import cache_folder
 from avmledger.version import VERSION
 
+INDENT = "  "
 _LAYOUT = re.compile(r"\\\n *|^ +", re.MULTILINE)
 
 
@@ -75,6 +78,13 @@ def new_environment(loader: jinja2.BaseLoader, **settings: Any) -> jinja2.Enviro
 @cache
 def text_environment() -> jinja2.Environment:
     return new_environment(_TextLoader("avmledger"), finalize=_as_text)
+
+
+def screen(template: str, /, **context: Any) -> Iterator[tuple[bool, list[str]]]:
+    """The lines of a template in terminal/, in stretches that are, or are not, rows of a table."""
+    found = text_environment().get_template(f"terminal/{template}.j2")
+    lines = found.render(context, INDENT=INDENT).removesuffix("\n").split("\n")
+    return ((is_table, [*same]) for is_table, same in groupby(lines, lambda line: "\t" in line))
 
 
 def _compiled_templates() -> jinja2.BytecodeCache | None:

@@ -102,6 +102,15 @@ def in_full(value: Any) -> str:
     return f"{value:,.{2 if abs(value) >= 10_000 else 4}f}".rstrip("0").rstrip(".")
 
 
+def query_cell(value: Any) -> str:
+    """A cell of a user's own query, rounded for the screen."""
+    if isinstance(value, float):
+        return f"{round(value, 4) if abs(value) >= 0.01 else float(f'{value:.4g}'):.15g}"
+    return (
+        "NULL" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    )
+
+
 def ratio_figure(value: float | None, statistic: str = "median_ratio") -> str:
     if value is None or statistic == "near_median":
         return percent(value)

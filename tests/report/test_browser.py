@@ -1,30 +1,12 @@
 """Reports in real Chromium."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 PHONE = {"width": 390, "height": 844}
 UNFOLD = "document.querySelectorAll('details').forEach(details => details.open = true)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("put chromium on PATH to test reports in a browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def new_page(browser):
-    yield browser.new_page
-    for context in browser.contexts:
-        context.close()
 
 
 def test_a_hostile_name_is_text_and_nothing_is_fetched(fitted, hostile, new_page):

@@ -1,7 +1,7 @@
 """A ledger, as a program sees it. Keywords are the options of the command of the same name."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pandas import DataFrame
 
@@ -14,6 +14,7 @@ from avmledger.listener import Listener
 from avmledger.options.choosing import CascadeOptions, DiffOptions, SampleOptions
 from avmledger.options.kinds import PathLike
 from avmledger.options.ledger import (
+    BrowseOptions,
     CheckOptions,
     ExplainOptions,
     ReportOptions,
@@ -30,6 +31,9 @@ from avmledger.workflows.review import check, signoff
 from avmledger.workflows.run import run
 from avmledger.workflows.sample import sample
 from avmledger.workflows.verify.verify import Verification, verify
+
+if TYPE_CHECKING:
+    from avmledger.browse.server import Server
 
 
 class Ledger:
@@ -138,6 +142,13 @@ class Ledger:
         """Write the report, as .html or .xlsx, on these runs: the latest, by default."""
         runs.report(options, self.file)
         return Path(options.path or "")
+
+    @method_takes(BrowseOptions)
+    def browse(self, options: BrowseOptions) -> "Server":
+        """Serve the pages in the background, at the result's `url`, until it is closed."""
+        from avmledger.browse.server import Server
+
+        return Server(options, self.file)
 
     @method_takes(VerifyOptions)
     def verify(self, options: VerifyOptions) -> Verification:

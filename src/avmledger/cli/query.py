@@ -13,6 +13,7 @@ from avmledger.errors import InputError
 from avmledger.options.base import ForceOption, Help, Options
 from avmledger.options.kinds import File, Output, Text
 from avmledger.options.ledger import ExplainOptions
+from avmledger.wording import query_cell
 
 ENDINGS = {
     "csv": (".csv", ".txt"),
@@ -129,15 +130,7 @@ def _write(form: str, out: IO[str], names: list[str], rows: Iterator[Sequence[An
     elif form == "json":
         write_json_rows(out, names, rows)
     else:
-        shown = [[_cell(value) for value in row] for row in islice(rows, _MOST_TABLE_ROWS)]
+        shown = [[query_cell(value) for value in row] for row in islice(rows, _MOST_TABLE_ROWS)]
         print(table([names, *shown]), file=out)
         if next(rows, None) is not None:
             print(f"Only {_MOST_TABLE_ROWS:,} rows are shown: --format csv gives all.", file=out)
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{round(value, 4) if abs(value) >= 0.01 else float(f'{value:.4g}'):.15g}"
-    return (
-        "NULL" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    )

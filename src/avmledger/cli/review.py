@@ -1,12 +1,19 @@
-"""`avmledger check`, `report`, `signoff` and `verify`."""
+"""`avmledger check`, `report`, `browse`, `signoff` and `verify`."""
 
+import sys
 from dataclasses import dataclass
 from typing import Annotated
 
 from avmledger.cli.session import FAILED, UNCLEAR, Session
 from avmledger.options.base import Help, Options
 from avmledger.options.kinds import Flag
-from avmledger.options.ledger import CheckOptions, ReportOptions, SignoffOptions, VerifyOptions
+from avmledger.options.ledger import (
+    BrowseOptions,
+    CheckOptions,
+    ReportOptions,
+    SignoffOptions,
+    VerifyOptions,
+)
 
 _JUDGED = ("profile", "verdict", "topics", "unjudged")
 
@@ -34,6 +41,16 @@ def report(session: Session, options: ReportOptions) -> None:
     from avmledger.workflows.query import runs
 
     session.show("report", runs.report(options, session.ledger))
+
+
+def browse(session: Session, options: BrowseOptions) -> None:
+    """Show the ledger in this machine's browser, read-only, until Ctrl-C."""
+    from avmledger.browse.server import Server
+
+    with Server(options, session.ledger) as server:
+        session.show("browse", {"url": server.url, "port": server.port}, path=session.ledger.path)
+        sys.stdout.flush()
+        server.wait()
 
 
 def signoff(session: Session, options: SignoffOptions) -> None:

@@ -5,23 +5,19 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import Any
 
-from avmledger.templating import text_environment
+from avmledger.templating import INDENT, screen
 from avmledger.wording import printable
 
-_INDENT = "  "
 _NARROWEST_COLUMN = 30
 _FIGURE = re.compile(r"[-+−–]?[\d,.]*(e[-+]\d+)?%?|unbounded|-?inf|NULL")
 
 
 def print_screen(template: str, **context: Any) -> None:
-    screen = text_environment().get_template(f"terminal/{template}.j2")
-    lines = screen.render(context, INDENT=_INDENT).removesuffix("\n").split("\n")
-    for is_table, found in groupby(lines, lambda line: "\t" in line):
+    for is_table, found in screen(template, **context):
         if is_table:
-            print(table((line.split("\t") for line in found), _INDENT, _screen_width()))
+            print(table((line.split("\t") for line in found), INDENT, _screen_width()))
         else:
             print("\n".join(map(_wrapped, found)))
 

@@ -1,5 +1,8 @@
 """A user's own SQL: one query that reads."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +36,35 @@ def execute(reader: Reader, sql: str, parameters: Any = None, prefix: str = "") 
         # With every view in place, DuckDB's message can suggest the nearest name.
         reader.define(everything)
         return reader.connection.execute(prefix + sql, parameters)
+
+
+@contextmanager
+def time_limit(reader: Reader, seconds: float) -> Iterator[None]:
+    """Stop whatever the block has DuckDB doing once the time is up."""
+    ended, is_late = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        # Again and again, since an interrupt between two statements is forgotten.
+        while not ended.wait(0.05 if is_late.is_set() else min(seconds, threading.TIMEOUT_MAX)):
+            is_late.set()
+            reader.connection.interrupt()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    except (duckdb.Error, RuntimeError):
+        if not is_late.is_set():
+            raise
+    finally:
+        ended.set()
+        watcher.join()
+    # Even with no error, since rows that were cut short must not pass for all of them.
+    if is_late.is_set():
+        raise InputError(
+            f"The query was stopped at the time limit of {seconds:g} s. Ask for less, "
+            "raise --time-limit, or use `avmledger sql`, which has none."
+        )
 
 
 def refusal(error: duckdb.Error) -> InputError:

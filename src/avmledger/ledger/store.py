@@ -43,10 +43,14 @@ _WRITE_SETTINGS: dict[str, str | int] = {
 
 class LedgerFile:
     def __init__(
-        self, path: str | os.PathLike[str] | None = None, listener: Listener | None = None
+        self,
+        path: str | os.PathLike[str] | None = None,
+        listener: Listener | None = None,
+        read_wait_seconds: float | None = None,
     ) -> None:
         self.path = Path(path or os.environ.get("AVMLEDGER_LEDGER") or DEFAULT_PATH).expanduser()
         self.listener = listener or Listener()
+        self._read_wait_seconds = read_wait_seconds
 
     def exists(self) -> bool:
         if self.path.is_dir():
@@ -63,7 +67,7 @@ class LedgerFile:
     @contextmanager
     def read(self, *, allowed: Path | None = None, **settings: str | int) -> Iterator[Reader]:
         """`allowed` is a file or folder that queries may write; `settings` are DuckDB's."""
-        seconds = _wait_seconds(READ_WAIT_SECONDS)
+        seconds = self._read_wait_seconds or _wait_seconds(READ_WAIT_SECONDS)
         with self._open("read", seconds, allowed, settings) as connection:
             yield Reader(connection, self.path)
 

@@ -9,6 +9,7 @@ from avmledger.options.kinds import (
     Flag,
     Models,
     NameOrNumber,
+    Number,
     Output,
     Text,
     Texts,
@@ -55,6 +56,15 @@ class ExplainOptions(Options):
     _: KW_ONLY
     split: Annotated[Whole, Help("N", "Walk through its interval in this split.")] = None
     run: RunNumber = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrowseOptions(Options):
+    port: Annotated[Whole, Help("N", "The port on this machine. By default, a free one.")] = None
+    no_open: Annotated[Flag, Help("", "Only print the address.")] = False
+    time_limit: Annotated[
+        Number, Help("SECONDS", "Stop a query of the SQL box after this long. By default, 30.")
+    ] = 30
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import jinja2
 from avmledger.outputs import replacing
 from avmledger.report import charts, filters
 from avmledger.report.groups import group_checks
+from avmledger.report.links import served
 from avmledger.report.ranking import FirstScreen
 from avmledger.templating import new_environment
 from avmledger.version import VERSION
@@ -47,7 +48,8 @@ def software() -> dict[str, str]:
 
 @cache
 def environment() -> jinja2.Environment:
-    loader = jinja2.PackageLoader("avmledger", "templates/report")
+    folders = ("templates/report", "templates")  # The second, for those of browse/.
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader("avmledger", name) for name in folders])
     found = new_environment(loader, autoescape=True, extensions=["jinja2.ext.do"])
     found.filters.update(filters.FILTERS)
     found.globals.update(
@@ -56,6 +58,7 @@ def environment() -> jinja2.Environment:
         drawing=partial,
         first_screen=FirstScreen,
         group_checks=group_checks,
+        served=served.get,
         stamp_name=STAMP_NAME,
     )
     return found

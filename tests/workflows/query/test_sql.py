@@ -12,6 +12,7 @@ import pytest
 from support import ROLE_OPTIONS, made_up_sales, run_cli, strict_json
 
 import avmledger
+from avmledger.workflows.query import cookbook
 
 DOCS = Path(__file__).parents[3] / "docs"
 COOKBOOK = re.findall(r"## (.*?)\n[^#]*?```sql\n(.*?)```", (DOCS / "cookbook.md").read_text(), re.S)
@@ -90,6 +91,18 @@ def test_each_cookbook_query_answers(ames, question):
     answer = ames.sql(question[1])
     assert not answer.empty
     assert answer.notna().any().all()
+
+
+def test_the_page_and_the_sql_box_have_the_same_questions(ames):
+    """Their home is sql/cookbook.toml."""
+    with ames.file.read() as reader:
+        asked = cookbook.questions(reader, 1)
+    page = (DOCS / "cookbook.md").read_text()
+    sections = [
+        "\n\n".join(filter(None, [f"## {q['title']}", q["note"], f"```sql\n{q['sql']}```\n"]))
+        for q in asked
+    ]
+    assert page[page.index("## ") :] == "\n".join(sections)
 
 
 def test_the_cookbook_agrees_with_the_views(ames):

@@ -25,6 +25,7 @@ class ExplainedRun(TypedDict):
     dataset: str
     table_name: str
     name: str | None
+    is_from_fsd: bool
 
 
 class Sale(TypedDict):
@@ -39,38 +40,50 @@ class Membership(TypedDict):
     only_regime: str | None
     dimension: str
     subgroup: str
+    kind: str
+    subgroup_no: int
 
 
 def explain(options: ExplainOptions, ledger: LedgerFile) -> Row:
-    property_id, split_no = str(options.property_id).strip(), options.split
     with ledger.read() as reader:
-        run_id = reader.run_id(options.run)
-        [run] = reader.fetch(ExplainedRun, "explain/run", run_id=run_id)
-        last = reader.last("splits", "split_no", run_id=run_id)
-        if split_no is not None and not 0 <= split_no <= last:
-            raise InputError(f"Run {run_id} has no split {split_no}: they go from 0 to {last}.")
-        key = {"dataset_id": run["dataset_id"], "property_id": property_id}
-        sales = [
-            _history(reader, run, sale, split_no)
-            for sale in reader.select(Sale, "sales", "sale_no", **key)
-        ]
-        issued = history.issued_intervals(reader, run_id, property_id)
-        settled = reader.select(
-            Row, "settlements", "settlement_no", run_id=run_id, property_id=property_id
+        told = property_history(reader, options.run, str(options.property_id).strip())
+        if options.split is not None:
+            add_steps(reader, told, options.split)
+    return told
+
+
+def property_history(reader: Reader, wanted_run: int | None, property_id: str) -> Row:
+    run_id = reader.run_id(wanted_run)
+    [run] = reader.fetch(ExplainedRun, "explain/run", run_id=run_id)
+    key = {"dataset_id": run["dataset_id"], "property_id": property_id}
+    sales = [_history(reader, run, sale) for sale in reader.select(Sale, "sales", "sale_no", **key)]
+    issued = history.issued_intervals(reader, run_id, property_id)
+    settled = reader.select(
+        Row, "settlements", "settlement_no", run_id=run_id, property_id=property_id
+    )
+    if not (sales or issued or settled):
+        [nearest] = reader.fetch(
+            Row, "explain/nearest_id", **key | {"property_id": property_id[:200]}
         )
-        if not (sales or issued or settled):
-            [nearest] = reader.fetch(
-                Row, "explain/nearest_id", **key | {"property_id": property_id[:200]}
-            )
-            raise InputError(
-                f"Run {run_id} has no property '{property_id}': "
-                f"the nearest is '{nearest['property_id']}'."
-            )
-        for interval in issued:
-            if interval["split_no"] == split_no:
-                interval["steps"] = _issued_steps(reader, interval)
+        raise InputError(
+            f"Run {run_id} has no property '{property_id}': "
+            f"the nearest is '{nearest['property_id']}'."
+        )
     live = {"valuations": issued, "settlements": settled}
     return {"run": run, "property_id": property_id, "sales": sales, **live}
+
+
+def add_steps(reader: Reader, told: Row, split_no: int) -> None:
+    """Give a history's sales, and the intervals issued from this split, their `steps` in it."""
+    run_id = told["run"]["run_id"]
+    last = reader.last("splits", "split_no", run_id=run_id)
+    if not 0 <= split_no <= last:
+        raise InputError(f"Run {run_id} has no split {split_no}: they go from 0 to {last}.")
+    for sale in told["sales"]:
+        sale["steps"] = _steps(reader, run_id, sale, split_no)
+    for interval in told["valuations"]:
+        if interval["split_no"] == split_no:
+            interval["steps"] = _issued_steps(reader, interval)
 
 
 def contributions(terms: list[Term], values: Mapping[str, Any]) -> list[Row]:
@@ -110,19 +123,16 @@ def _limit(terms: list[Term], total: float) -> list[Row]:
     return [{"term": "(held at the limit)", "value": limit, "contribution": step, **unused}]
 
 
-def _history(reader: Reader, run: ExplainedRun, sale: Sale, split_no: int | None) -> Row:
+def _history(reader: Reader, run: ExplainedRun, sale: Sale) -> Row:
     key = {"run_id": run["run_id"], "sale_no": sale["sale_no"]}
     [columns] = reader.select(Row, f"ledger.{quoted(run['table_name'])}", sale_no=sale["sale_no"])
-    told = {
+    return {
         **sale,
         "columns": without(columns, "sale_no"),
         "subgroups": reader.select(Membership, "subgroup_members", "subgroup_no", **key),
         "claim": first(reader.select(Row, "claims", **key)),
         "splits": reader.fetch(Row, "explain/roles", **key),
     }
-    if split_no is not None:
-        told["steps"] = _steps(reader, run["run_id"], told, split_no)
-    return told
 
 
 def _threshold(reader: Reader, run_id: int, split_no: int, group_no: int) -> Row | None:

@@ -1,7 +1,7 @@
 """`sql` and `schema`: a user's own questions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -24,9 +24,18 @@ Rows = Iterator[Sequence[Any]]
 _ROWS_AT_A_TIME = 10_000
 
 
-def stream(ledger: LedgerFile, sql: str, consume: Callable[[list[str], Rows], Result]) -> Result:
+def stream(
+    ledger: LedgerFile,
+    sql: str,
+    consume: Callable[[list[str], Rows], Result],
+    seconds: float | None = None,
+) -> Result:
     """Hand the column names and the rows to `consume`, without holding them all in memory."""
-    with ledger.read() as reader, _blaming_the_query():
+    with (
+        ledger.read() as reader,
+        _blaming_the_query(),
+        query.time_limit(reader, seconds) if seconds else nullcontext(),
+    ):
         return consume(*_result(reader, sql))
 
 

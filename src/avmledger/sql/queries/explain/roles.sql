@@ -17,7 +17,8 @@ select
     scored.score,
     tested.lower_bound,
     tested.upper_bound,
-    tested.covered
+    tested.covered,
+    tested.price
 from assignments
 inner join splits using (run_id, split_no)
 left join scored using (split_no)
