@@ -75,7 +75,7 @@ class Ledger:
 
     def runs(self) -> DataFrame:
         """The runs, with their verdicts."""
-        return self.sql(query_text(runs.LISTING))
+        return runs.runs_frame(self.file)
 
     def sql(self, query: str, parameters: Any = None) -> DataFrame:
         """One read-only query. `parameters` fill its ? or $name placeholders."""

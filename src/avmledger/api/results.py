@@ -1,5 +1,6 @@
 """Recorded runs and comparisons. Each frame is read from the ledger when it is asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 from pandas import DataFrame
 
 from avmledger.errors import InputError
+from avmledger.ledger.judgement import keep_binding_findings, keep_findings
 from avmledger.ledger.overview import run_overview
-from avmledger.ledger.reader import selection
+from avmledger.ledger.reader import Reader, selection
 from avmledger.ledger.store import LedgerFile
 from avmledger.options.kinds import PathLike
 from avmledger.options.ledger import ExplainOptions, ReportOptions
@@ -42,11 +44,11 @@ class Run:
     @property
     def verdict(self) -> str:
         """holds, fails or unclear."""
-        return str(self._view("run_verdicts", "")["verdict"].item())
+        return str(self._judged("run_verdicts", "", keep_binding_findings)["verdict"].item())
 
     @property
     def topic_verdicts(self) -> DataFrame:
-        return self._view("topic_verdicts", "is_binding desc, topic")
+        return self._judged("topic_verdicts", "is_binding desc, topic")
 
     @property
     def summary(self) -> DataFrame:
@@ -62,7 +64,7 @@ class Run:
 
     @property
     def findings(self) -> DataFrame:
-        return self._view("findings", "topic, regime, subgroup_no, statistic")
+        return self._judged("findings", "topic, regime, subgroup_no, statistic")
 
     @property
     def intervals(self) -> DataFrame:
@@ -111,6 +113,13 @@ class Run:
     def report(self, path: PathLike, force: bool = False) -> Path:
         runs.report(ReportOptions(path, [self.run_id], force=force), self.file)
         return Path(path)
+
+    def _judged(
+        self, view: str, order: str, keep: Callable[[Reader, list[int]], None] = keep_findings
+    ) -> DataFrame:
+        with self.file.read() as reader:
+            keep(reader, [self.run_id])
+            return reader.execute(selection(view, order, run_id=self.run_id)).df()
 
     def _view(self, name: str, order: str) -> DataFrame:
         return self.sql(selection(name, order, run_id=self.run_id))

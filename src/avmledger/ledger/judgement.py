@@ -1,6 +1,6 @@
 """A run's verdict, topic by topic, as the terminal, the API and the report all tell it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypedDict, get_args
 
 from avmledger.ledger.overview import in_regime_order
@@ -42,17 +42,29 @@ class Judgement(RunVerdict):
     findings: list[Finding]
 
 
-def keep_deciding_findings(reader: Reader, run_ids: list[int]) -> list[str]:
-    """Keep the findings for `judge`. Returns the slow topics that were left out as not counting."""
-    slow = reader.fetch(
-        Row, "runs/slow_topics", run_ids=run_ids, most_sales=MOST_SALES_FOR_EVERY_TOPIC
-    )
-    left_out = [row["topic"] for row in slow]
+def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str] = ()) -> None:
+    """Work out the findings once, without planning the views that can have none for these runs."""
     idle = [row["name"] for row in reader.fetch(Row, "runs/idle_findings", run_ids=run_ids)]
-    for name in left_out + idle:
+    for name in [*left_out, *idle]:
         reader.leave_empty(f"{name}_findings")
     reader.keep("findings", run_ids)
+
+
+def keep_deciding_findings(reader: Reader, run_ids: Sequence[int]) -> list[str]:
+    """Keep the findings for `judge`. Returns the slow topics that were left out as not counting."""
+    left_out = _slow_topics(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC)
+    keep_findings(reader, run_ids, left_out)
     return left_out
+
+
+def keep_binding_findings(reader: Reader, run_ids: Sequence[int]) -> None:
+    """For a command that shows no finding but those that count."""
+    keep_findings(reader, run_ids, _slow_topics(reader, run_ids, 0))
+
+
+def _slow_topics(reader: Reader, run_ids: Sequence[int], most_sales: int) -> list[str]:
+    slow = reader.fetch(Row, "runs/slow_topics", run_ids=run_ids, most_sales=most_sales)
+    return [row["topic"] for row in slow]
 
 
 def judge(reader: Reader, run_id: int) -> Judgement:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from avmledger.ledger.judgement import keep_findings
 from avmledger.ledger.store import LedgerFile
 from avmledger.report.page import Draft, draft
 from avmledger.report.reported_run import MOST_GROUPS, ReportedRun
@@ -41,8 +42,9 @@ def page_context(
     n_summarised: int = _MOST_SUMMARISED,
     most_groups: int = MOST_GROUPS,
 ) -> dict[str, Any]:
-    for view in ("sale_results", "coverage_tests", "findings", "regime_summary"):
+    for view in ("sale_results", "coverage_tests", "regime_summary"):
         snapshot.keep(view, run_ids)
+    keep_findings(snapshot, run_ids)
     snapshot.keep("split_bands", run_ids[:n_in_full])
     snapshot.keep("group_verdicts", run_ids[:n_summarised])
     share_of_groups = most_groups // len(run_ids[:n_in_full])

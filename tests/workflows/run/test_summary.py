@@ -1,5 +1,7 @@
 """What the summary of a large run leaves to `check`."""
 
+from collections import Counter
+
 import pytest
 from support import ROLES, made_up_sales, vendor_sales
 
@@ -29,3 +31,7 @@ def test_only_topics_that_do_not_count_are_left_out(ledger, monkeypatch, sales, 
     assert short["verdict"] == whole["verdict"]
     assert short["topics"] == [row for row in whole["topics"] if row["topic"] not in left_out]
     assert ledger.check() == (whole["verdict"] == "holds")
+    [listed] = ledger.runs().to_dict("records")
+    counts = Counter(ledger.sql("select verdict from findings where is_binding").verdict)
+    assert listed["verdict"] == whole["verdict"]
+    assert counts == Counter({word: listed[f"n_{word}"] for word in ("fails", "unclear", "holds")})

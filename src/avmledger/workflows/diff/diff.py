@@ -1,6 +1,7 @@
 """`diff`: what differs between two runs, and whether it is more than chance."""
 
 from avmledger.errors import InputError
+from avmledger.ledger.judgement import keep_findings
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
@@ -13,7 +14,7 @@ _OF_THE_PAIR = ("run_a", "run_b", "is_paired", "n_sales_a", "n_sales_b", "n_shar
 def diff(options: DiffOptions, ledger: LedgerFile) -> Row:
     with ledger.read() as reader:
         run_a, run_b = run_ids = reader.run_ids([options.run_a, options.run_b])
-        reader.keep("findings", run_ids)
+        keep_findings(reader, run_ids)
         runs = [_described(reader, run_id, options.regime) for run_id in run_ids]
         asked = {"regime": options.regime, "may_pair": not options.independent, "by_group": True}
         found = reader.fetch(Row, "diff/differences", run_ids=run_ids, **asked)

@@ -1,11 +1,14 @@
 """`runs` and `report`: the recorded runs as a list, and as a page or a workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
-from avmledger.ledger.reader import Row
+from avmledger.ledger.judgement import keep_binding_findings
+from avmledger.ledger.queries import query_text
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
 from avmledger.ledger.store import LedgerFile
 from avmledger.options.ledger import ReportOptions
@@ -13,7 +16,10 @@ from avmledger.outputs import REPORT, REPORT_OR_WORKBOOK
 from avmledger.spreadsheets import is_workbook
 from avmledger.workflows.output import check_writable
 
-LISTING = "runs/listing"
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_LISTING = "runs/listing"
 
 
 class ListedRun(TypedDict):
@@ -34,8 +40,21 @@ class ListedRun(TypedDict):
 
 
 def list_runs(ledger: LedgerFile) -> list[ListedRun]:
+    with _judged(ledger) as reader:
+        return reader.fetch(ListedRun, _LISTING)
+
+
+def runs_frame(ledger: LedgerFile) -> "DataFrame":
+    with _judged(ledger) as reader:
+        return reader.execute(query_text(_LISTING)).df()
+
+
+@contextmanager
+def _judged(ledger: LedgerFile) -> Iterator[Reader]:
     with ledger.read() as reader:
-        return reader.fetch(ListedRun, LISTING)
+        run_ids = reader.select_arrays("stored_runs", "run_id", ["run_id"])["run_id"]
+        keep_binding_findings(reader, run_ids.tolist())
+        yield reader
 
 
 def report(options: ReportOptions, ledger: LedgerFile) -> Row:

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from avmledger.errors import InputError
-from avmledger.ledger.judgement import Judgement, judge, keep_deciding_findings, worst
+from avmledger.ledger.judgement import Judgement, judge, keep_binding_findings, keep_findings, worst
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Finding, Verdict
@@ -36,9 +36,9 @@ def check(options: CheckOptions, ledger: LedgerFile) -> Checked:
         if options.run is None and {*options.topic, *options.regime} == {"live"}:
             run_ids = live_run_ids(reader, None)
         if options.topic or options.regime:
-            reader.keep("findings", run_ids)
+            keep_findings(reader, run_ids)
         else:
-            keep_deciding_findings(reader, run_ids)
+            keep_binding_findings(reader, run_ids)
         runs = [{**run_overview(reader, i), **_gated(reader, i, options)} for i in run_ids]
     findings: list[Finding] = [finding for run in runs for finding in run["findings"]]
     verdict = worst(run["verdict"] for run in runs)
@@ -63,6 +63,7 @@ def _gated(reader: Reader, run_id: int, options: CheckOptions) -> Judgement:
     if not (options.topic or options.regime):
         judged["findings"] = [finding for finding in judged["findings"] if finding["is_binding"]]
         judged["topics"] = [topic for topic in judged["topics"] if topic["is_binding"]]
+        judged["unjudged"] = [groups for groups in judged["unjudged"] if groups["is_binding"]]
         return judged
     named = {"topics": options.topic, "by_topic": bool(options.topic)}
     named |= {"regimes": options.regime, "by_regime": bool(options.regime)}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from avmledger import openssh
 from avmledger.errors import InputError, LedgerError
-from avmledger.ledger.judgement import judge
+from avmledger.ledger.judgement import judge, keep_deciding_findings
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.part import Part, stamp
 from avmledger.ledger.reader import Reader, Row, without
@@ -39,7 +39,7 @@ def sign_off(options: SignoffOptions, ledger: LedgerFile) -> Row:
 
 def _decide(reader: Reader, options: SignoffOptions) -> tuple[Row, list[Row]]:
     run_id = _only_run(reader, options.run)
-    reader.keep("findings", [run_id])
+    keep_deciding_findings(reader, [run_id])
     judged = judge(reader, run_id)
     has_note = bool((options.note or "").strip())
     if judged["verdict"] == "fails" and options.decision != "reject" and not has_note:
