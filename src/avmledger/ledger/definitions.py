@@ -29,6 +29,10 @@ class Definition:
     def statement(self) -> str:
         return _TEXT_OR_COMMENT.sub(r"\1", self.source)
 
+    @cached_property
+    def uses(self) -> list[str]:
+        return references(self.statement)
+
     @property
     def meaning(self) -> str:
         """The comment at the head of the file."""
@@ -79,7 +83,7 @@ def in_dependency_order(
     def visit(name: str) -> None:
         if name in among and name not in seen:
             seen.add(name)
-            for used in references(among[name].statement):
+            for used in among[name].uses:
                 visit(used)
             ordered.append(among[name])
 

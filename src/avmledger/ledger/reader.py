@@ -24,6 +24,8 @@ Row = dict[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
 Shape = TypeVar("Shape", bound=Mapping[str, Any])  # A TypedDict, or Row.
 
+_SCOPED_MACRO = re.compile(r"\s*(create macro \w+\(scope\b[^)]*\) as table)(.*);\s*", re.DOTALL)
+
 
 class Reader:
     # What a query is to blame for, as opposed to the file or the machine.
@@ -215,6 +217,10 @@ def without(row: Row, column: str) -> Row:
 
 def _deferred(definition: definitions.Definition) -> str:
     """Binding a view when it is made would bind all that it uses again, at every level."""
+    if macro := _SCOPED_MACRO.fullmatch(definition.statement):
+        # A macro has no such option, but DuckDB stops binding at a name that needs an argument.
+        body = "query_table(if(scope is null, 'body', 'body'))"
+        return f"{macro[1]} with body as not materialized ({macro[2]}) from {body};"
     start = f"create view {definition.name} "
     return definition.statement.replace(start, f"{start}with (defer_binding) ", 1)
 
