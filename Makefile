@@ -11,7 +11,7 @@ demo: .venv/product
 test: .venv/test
 	$(BIN)/python hatch_build.py
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(PYTEST_OPTIONS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup $(PYTEST_OPTIONS)
 
 lint: .venv/lint
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -5,9 +6,16 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+
+# Before the libraries load: their idle threads would otherwise spin, on a core that others need.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
 from support import run_cli
 
 import avmledger
+
+TESTS = Path(__file__).parent
 
 
 @pytest.fixture(scope="session")
@@ -62,6 +70,21 @@ def new_page(browser):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `--dist loadgroup`, tests that share fixtures share a worker, which makes them once."""
+    for item in items:
+        folders = (folder for folder in item.path.parents if TESTS in folder.parents)
+        shared = [folder for folder in folders if (folder / "conftest.py").exists()]
+        group = (shared[-1] if shared else item.path).relative_to(TESTS)
+        item.add_marker(pytest.mark.xdist_group(group.as_posix()))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each full collection would go through all that the libraries loaded.
+    gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(wrapper=True)
