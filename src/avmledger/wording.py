@@ -11,6 +11,7 @@ from typing import Any
 NOTHING = "–"
 # Control characters in a user's text could otherwise move the cursor or rewrite the screen.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_COMMAND = re.compile(r"`(--|avmledger )")
 
 
 def printable(text: str) -> str:
@@ -19,6 +20,11 @@ def printable(text: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def without_commands(text: str) -> str:
+    """The sentences that have no `command` in them."""
+    return " ".join(part for part in re.split(r"(?<=\.)\s+", text) if not _COMMAND.search(part))
 
 
 def thousands(number: int) -> str:
@@ -157,4 +163,5 @@ def tally(items: Iterable[str] | Mapping[str, int]) -> str:
 # Templates have these as filters.
 FORMATS: list[Callable[..., Any]] = [capital, counted, each, listed, moment, parameters, tally]
 FORMATS += [amount, edge_text, in_full, percent, promised, signed_percent, thousands, times]
+FORMATS += [without_commands]
 FORMATS += [f_or_t, p_value, r_squared, ratio_figure, variance]

@@ -5,7 +5,7 @@ and DuckDB plans it only once.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cache
 from textwrap import indent
@@ -24,8 +24,17 @@ class Name(str):
 
 def query_text(name: str, /, **parameters: object) -> str:
     """The file `name`.sql without its comments. A list parameter becomes `a, b, c`."""
+    return _filled(_source(name), parameters)
+
+
+def query_line(name: str, /, **parameters: object) -> str:
+    """The same on one line, for a command."""
+    return _filled(" ".join(_source(name).split()), parameters)
+
+
+def _filled(source: str, parameters: Mapping[str, object]) -> str:
     return _PARAMETER.sub(
-        lambda found: as_sql(parameters[found[1]]) if found[1] else found[0], _source(name)
+        lambda found: as_sql(parameters[found[1]]) if found[1] else found[0], source
     )
 
 

@@ -3,13 +3,11 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
 from avmledger.ledger.reader import Row
-from avmledger.shell import quote
 from avmledger.wording import FORMATS, NOTHING
 
 _FORMATS = {form.__name__: form for form in FORMATS}
@@ -56,6 +54,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "from_json": json.loads,
     "mapped": mapped,
     "setting": setting,
-    "shell_word": partial(quote, windows=False),  # A page is the same on every system.
     "with_commands": with_commands,
 }

@@ -52,6 +52,7 @@ def environment() -> jinja2.Environment:
     loader = jinja2.ChoiceLoader([jinja2.PackageLoader("avmledger", name) for name in folders])
     found = new_environment(loader, autoescape=True, extensions=["jinja2.ext.do"])
     found.filters.update(filters.FILTERS)
+    found.tests["with_a_command"] = lambda text: "`" in text
     found.globals.update(
         charts=charts,
         column=filters.Column,

@@ -7,10 +7,9 @@ from typing import Any, TypedDict, cast
 
 from avmledger.ledger.judgement import Judgement, judge
 from avmledger.ledger.overview import in_regime_order, run_overview
-from avmledger.ledger.queries import Name
+from avmledger.ledger.queries import Name, query_line
 from avmledger.ledger.reader import Row
 from avmledger.report.snapshot import Query, Snapshot, steady
-from avmledger.shell import command_line
 from avmledger.templating import phrases
 from avmledger.wording import promised
 
@@ -106,8 +105,18 @@ class ReportedRun:
         return [row for row in worst if all(row[key] == grouping[key] for key in _GROUPING)]
 
     def command(self, *words: object) -> str:
-        """A page is the same on every system."""
-        return command_line(*words, windows=False)
+        return self._snapshot.command(*words)
+
+    def explain(self, property_id: str, *options: object) -> str:
+        """An id that starts with a dash would pass for an option."""
+        options = ("--run", self.run_id, *options)
+        if property_id.startswith("-"):
+            return self._snapshot.command("explain", *options, last=("--", property_id))
+        return self.command("explain", property_id, *options)
+
+    def one_line(self, name: str, /, **parameters: object) -> str:
+        """A query to print in a command, and not to run."""
+        return query_line(f"report/{name}", run_id=self.run_id, **parameters)
 
     @cached_property
     def has_joined_groups(self) -> bool:

@@ -1,6 +1,6 @@
 """A ledger as it stood at one entry, which is what a page is made from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +9,10 @@ from avmledger.errors import LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Reader, Row
-from avmledger.ledger.store import LedgerFile
+from avmledger.ledger.store import DEFAULT_PATH, LedgerFile
 from avmledger.ledger.verify.chain import check_chain
 from avmledger.ledger.verify.rows import check_rows, sealed_parts
+from avmledger.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,10 @@ class Query:
 class Snapshot(Reader):
     """Sees no row of a later entry, so that a page can be made again after the ledger grows."""
 
-    def __init__(self, reader: Reader, checkpoint: str) -> None:
+    def __init__(self, reader: Reader, checkpoint: str, file_name: str | None = None) -> None:
         """`reader` must not have defined a view yet."""
         self._checkpoint = checkpoint
+        self.file_name = file_name or reader.path.name
         self._last_entry_no = int(checkpoint.partition(":")[0])
         self._asked: dict[str, Query] = {}
         super().__init__(reader.connection, reader.path)
@@ -43,6 +45,11 @@ class Snapshot(Reader):
         if sql not in self._asked:
             self._asked[sql] = Query(name, sql, steady(self.rows(sql)))
         return self._asked[sql]
+
+    def command(self, *words: object, last: Sequence[str] = ()) -> str:
+        """One to run in the ledger's folder. A page is the same on every system."""
+        named = () if self.file_name == DEFAULT_PATH else ("--ledger", self.file_name)
+        return command_line(*words, *named, *last, windows=False)
 
     def _alias(self, table: str) -> str:
         whole = super()._alias(table)

@@ -10,6 +10,7 @@ select
     count(*) filter (where verdict = 'unclear') as n_unclear,
     count(*) filter (where verdict = 'holds') as n_holding,
     count(*) filter (where verdict <> 'fails' and n_other_fails > 0) as n_others,
+    sum(n_sales) filter (where verdict = 'unclear') / greatest(sum(n_sales), 1) as unclear_share,
     sum(n_fails)::bigint as n_failing_findings
 from group_verdicts
 where run_id = $run_id

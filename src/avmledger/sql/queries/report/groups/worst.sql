@@ -1,14 +1,19 @@
 -- The worst of each grouping's failing groups, with the findings that decide them.
 select
-    kind,
-    dimension,
-    only_regime,
-    subgroup_no,
-    subgroup,
-    topic,
-    statistic,
-    regime,
-    estimate
-from group_verdicts
-where run_id = $run_id and worst_no <= $most
-order by worst_no, subgroup_no;
+    judged.kind,
+    judged.dimension,
+    judged.only_regime,
+    judged.subgroup_no,
+    judged.subgroup,
+    judged.topic,
+    judged.statistic,
+    judged.regime,
+    judged.estimate,
+    judged.range_low,
+    judged.range_high,
+    subgroups.above,
+    subgroups.up_to
+from group_verdicts as judged
+inner join subgroups using (run_id, subgroup_no)
+where judged.run_id = $run_id and judged.worst_no <= $most
+order by judged.worst_no, judged.subgroup_no;

@@ -1,12 +1,11 @@
--- The measures of equity across values that share the worst verdict among them.
+-- The measures of equity across values, from the worst verdict, and which way each one leans.
 select
-    topic,
     statistic,
-    estimate,
     verdict,
+    is_binding,
+    estimate not between range_low and range_high as is_outside,
     case statistic when 'prd' then estimate > 1 when 'mki' then estimate < 1 else estimate < 0 end
-        as is_regressive,
-    count(*) over () as n_measures
+        as is_regressive
 from findings
 where
     run_id = $run_id
@@ -14,5 +13,4 @@ where
     and kind = 'all'
     and statistic in ($statistics)
     and estimate is not null
-qualify rank() over (order by verdict <> 'fails', verdict <> 'unclear') = 1
-order by list_position([$statistics], statistic);
+order by severity desc, list_position([$statistics], statistic) asc;
