@@ -45,7 +45,8 @@ def write_everything(ledger):
     ledger.settle(later)
     ledger.value(run=2, recalibrate=True)
     grid = {"knn": {"n_neighbors": [3, 5]}}
-    avmledger.compare(sales, ledger=ledger, model=["ols", "knn"], grid=grid, jobs=1, **ROLES)
+    models = {"model": ["ols", "knn"], "grid": grid, "jobs": 1}
+    ledger.compare(sales, **models, **ROLES).report(areas.with_suffix(".html")).unlink()
     own_file = {"name": "A", "data": vendor.iloc[[5, *range(5, 120)]], "valuation": "value"}
     ledger.run(vendor, supplier=[own_file], splits=1, **ROLES)
     ledger.cascade([4, 5], tiers=300_000)

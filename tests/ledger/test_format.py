@@ -44,6 +44,7 @@ def test_a_released_ledger_opens_verifies_and_grows(ledger, name, checkpoint, tm
     assert ledger.runs().method.tolist() == ["absolute", "cv-plus", "cqr", "log"]
     assert len(ledger.get_run(1).intervals) == 72
     assert ledger.report(tmp_path / "old.html").stat().st_size > 0
+    assert len(ledger.sql("from entries")) == 8  # Sealing it would lock the older release out.
     ledger.run(made_up_sales(seed=9), splits=1, **ROLES)
     assert ledger.verify(checkpoint).problems == []
 

@@ -35,7 +35,9 @@ class PageParser(HTMLParser):
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         self._starts[tag] = len(self.words)
-        if tag == "figure":
+        if tag == "section":
+            self._is_summary = attributes.get("class") == "summary"
+        elif tag == "figure":
             self._figure = Printed()
         elif tag == "th":
             self._figure.fields.append(attributes["data-fields"].split())
@@ -52,13 +54,13 @@ class PageParser(HTMLParser):
             self._figure = None
         elif tag == "h2":
             self.headings.append(text)
-        elif tag == "h3":
+        elif tag == "h3" and self._figure:
             self._figure.title = text
         elif tag == "td":
             self._figure.rows[-1].append(text)
         elif tag == "pre" and self._figure:
             self._figure.sql = text
-        elif tag == "pre":
+        elif tag == "pre" and self._is_summary:
             screen = "".join(self.words[self._starts["section"] : self._starts["details"]])
             self.summaries.append((" ".join(screen.split()), text))
 
@@ -77,7 +79,9 @@ class Report:
         return next(figure for figure in self.figures if figure.title == title)
 
     def copy_ledger(self, folder):
-        return avmledger.Ledger(shutil.copy(self.ledger.file.path, Path(folder, "copy.duckdb")))
+        return avmledger.Ledger(
+            shutil.copy(self.ledger.file.path, Path(folder, "avmledger.duckdb"))
+        )
 
 
 @pytest.fixture(scope="session")
@@ -147,6 +151,21 @@ def roll(new_ledger):
     ledger = new_ledger()
     timing = {"valued_on": "2022-01-01", "time_adjust": True}
     ledger.run(sales, **ROLES, **timing, valuation="assessed", splits=3)
+    return Report(ledger)
+
+
+@pytest.fixture(scope="session")
+def county(tmp_path_factory):
+    """A roll on 24 postcodes, in a ledger with a name of its own. A third are valued too low, and a
+    quarter too unevenly. Middling homes are valued highest."""
+    sales = vendor_sales(2400, noise=0.08).drop(columns="sold")
+    place, size = np.arange(len(sales)) % 24, np.log(sales["value"]) - 12.6
+    sales["postcode"] = [f"Q{number} 1AA" for number in place + 10]
+    noise = np.random.default_rng(2).lognormal(0, np.where(place % 4, 0.03, 0.35))
+    hump = np.exp(0.12 * size - 0.35 * size**2)
+    sales["assessed"] = (sales["value"] * np.where(place % 3, 1.05, 0.7) * noise * hump).round()
+    ledger = avmledger.Ledger(tmp_path_factory.mktemp("county") / "county roll.duckdb")
+    ledger.run(sales, target="price", id="parcel", valuation="assessed", group="postcode", splits=1)
     return Report(ledger)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROLES, made_up_sales
 
 from avmledger.report import charts
 from avmledger.report.page import environment
@@ -49,3 +50,16 @@ def test_an_axis_holds_its_values_and_names_a_few_places_truly(values):
     for tick in axis.ticks:
         named = float(tick.label.replace("k", "e3").replace("m", "e6").replace("bn", "e9"))
         assert named == pytest.approx(tick.at, abs=(axis.high - axis.low) / 1000)
+
+
+def test_splits_that_go_forward_in_time_are_named_by_date(ledger, report_on):
+    ledger.run(made_up_sales(400), **ROLES, regime="forward")
+    chart = report_on(ledger).html.partition("Chart: Coverage in each split: forward")[2]
+    labels = re.findall(r'<text class="x[^>]*>(.*?)<', chart.partition("x-title")[0])
+    starts = ledger.sql(
+        "select min(sold_on)::varchar from intervals join sales using (sale_no) "
+        "group by split_no order by split_no"
+    ).squeeze()
+    assert labels[1:]
+    assert labels[0] == starts[0]
+    assert set(labels) <= set(starts)

@@ -1,15 +1,17 @@
 """What a report tells its reader."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from support import ROLES, made_up_sales, vendor_sales
 
+from avmledger.templating import phrases
 from avmledger.wording import percent
 
 
 def headings_of_findings(report):
-    return re.findall(r"<li><div>.*?</div><p><b>(.*?)</b>", report.html.split("Next step")[0])
+    return re.findall(r"<b>(.*?)</b>", report.html.split('class="findings"')[1].split("</ol>")[0])
 
 
 def test_a_signoff_with_no_signature_says_so(fitted):
@@ -69,7 +71,8 @@ def test_a_valuation_alone_leads_with_the_ratio_study(roll):
         "Valuations are too low overall.",
         "Cheaper homes are valued higher, for their price, than expensive ones.",
     ]
-    assert "--assessment-level" in roll.first_screen
+    assert "legal fraction of market value" in roll.first_screen
+    assert "Give it as --assessment-level" in roll.text
     assert roll.headings.index("Ratio study") < roll.headings.index("The intervals themselves")
     assert ["statistic", "unadjusted_value"] in roll.figure("Level, uniformity and equity").fields
     assert "certifies compliance with no standard" in roll.text
@@ -98,6 +101,57 @@ def test_many_neighbourhoods_and_runs_stay_small_and_say_what_is_cut(several):
     assert "the first 3 runs named are given in full" in several.text
     assert re.search(r"This table is cut: it shows 4\d\d of 500 groups", several.text)
     assert "Coverage at other levels. This method keeps no scores" in several.text
+
+
+@pytest.mark.parametrize("name", ["ames", "fitted", "vendor", "roll", "county", "tiny"])
+def test_the_first_screen_has_no_flag_and_no_unexplained_abbreviation(name, request):
+    screen = request.getfixturevalue(name).first_screen
+    assert not re.search(r"--\w|avmledger |`|\bols\b", screen)
+    abbreviations = set(re.findall(r"\b[A-Z]{3,}\d*\b", screen))
+    assert abbreviations <= set(re.findall(r"The ([A-Z]+) \([a-z ]+\) is", screen))
+
+
+def test_the_first_screen_names_the_worst_group(ames):
+    [worst] = ames.ledger.sql(
+        "from coverage_tests where dimension = 'neighbourhood' and regime = 'random' "
+        "and verdict = 'fails' order by coverage limit 1"
+    ).itertuples()
+    assert f"fail. {worst.subgroup} ({percent(worst.coverage)} covered)" in ames.first_screen
+
+
+def test_the_words_on_equity_give_the_two_ends_of_the_chart(roll, county):
+    for report in (roll, county):
+        low, *_, high = report.ledger.sql(report.figure("Ratio against value").sql)["median_ratio"]
+        said = f"valued at {low:.0%} of their price, and the dearest at {high:.0%}."
+        assert said in report.first_screen
+    assert "Those in between" in county.first_screen
+
+
+@pytest.mark.parametrize(
+    ("leans", "ends", "verdict", "heading", "detail"),
+    [
+        ([True, True], (1.2, 0.9), "fails", "Cheaper homes are valued higher", "2 of the trade's"),
+        ([False], (0.54, 0.9), "fails", "Cheaper homes are valued lower", "at 54% of their price"),
+        ([True, False], (1.2, 0.9), "fails", "are not valued alike", "measures disagree"),
+        ([True], (0.8, 0.9), "fails", "are not valued alike", "the two ends do not show that"),
+        ([], (0.7, 1), "holds", "but not the very cheapest", "all in range"),
+    ],
+)
+def test_no_direction_is_named_when_measures_conflict(leans, ends, verdict, heading, detail):
+    measure = {"verdict": verdict, "is_binding": True, "is_outside": True}
+    measures = [measure | {"is_regressive": lean} for lean in leans]
+    bins = [{"median_ratio": ratio} for ratio in (ends[0], sum(ends) / 2, ends[1])]
+    run = SimpleNamespace(homes="homes", ask=lambda name: SimpleNamespace(rows=bins))
+    said = []
+
+    def point(weight, verdict, heading, step, caller):
+        said.extend([heading, " ".join(caller().split())])
+        return ""
+
+    screen = SimpleNamespace(fault=str, point=point)
+    phrases.plain_ratio.equity(run, screen, measures or [measure | {"is_outside": False}])
+    assert heading in said[0]
+    assert detail in said[1]
 
 
 @pytest.mark.parametrize("output", ["avmledger.duckdb", "missing/report.html"])

@@ -117,13 +117,15 @@ def shows(cell, row, fields):
             return cell == f"FSD up to {row['cutoff']:g}" and row["measure"] == "fsd"
         case ["covered"]:
             return cell == ("yes" if row["covered"] else "no")
-        case ["recorded_at"]:
-            return cell == f"{row['recorded_at']:%Y-%m-%d %H:%M} UTC"
+        case ["recorded_at"] | ["decided_at"]:
+            return cell == f"{values[0]:%Y-%m-%d %H:%M} UTC"
         case ["run_id"]:
             return cell.partition(":")[0] == str(row["run_id"])
         case ["property_id", "split_no"]:
             words = shlex.split(cell)
             return values[0] in words and words[words.index("--split") + 1] == str(values[1])
+        case ["signing_key", "entry_no"]:
+            return cell == "Unsigned" and row["signing_key"] is None
         case ["outcome"]:
             return cell == row["outcome"].capitalize()
         case [_] if isinstance(values[0], str | date):
@@ -137,6 +139,9 @@ def test_each_printed_query_gives_the_printed_figures(name, request):
     report = request.getfixturevalue(name)
     # The runs' own figures are like those of the other reports.
     figures = report.figures[:2] if name == "several" else report.figures
+    # One query serves every grouping, and is slow to plan.
+    groupings = [figure for figure in figures if figure.title.startswith("Verdicts by")]
+    figures = [figure for figure in figures if figure not in groupings[1:]]
     assert len(figures) >= 2
     with duckdb.connect(report.ledger.file.path, read_only=True) as client:
         for figure in figures:

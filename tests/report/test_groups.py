@@ -1,7 +1,14 @@
 """One verdict for each group, and the tables that show it."""
 
+import html
+import re
+import shlex
+
+import openpyxl
 import pytest
-from support import ROLES, vendor_sales
+from support import ROLES, run_cli, strict_json, vendor_sales
+
+from avmledger.report import write
 
 
 def by_the_rule(findings, group):
@@ -52,3 +59,46 @@ def test_a_grouping_has_one_row_for_each_group_with_its_standards(ames):
     assert row[1] == "fails"
     assert row[3] == f"{worst.estimate:.1%} at least 87.5%"
     assert "By neighbourhood" in ames.headings
+
+
+def test_failures_past_the_limit_are_counted_and_are_in_the_workbook(
+    county, report_on, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(write, "MOST_GROUPS", 12)
+    report = report_on(county.copy_ledger(tmp_path))
+    failing = report.ledger.sql("from findings where verdict = 'fails' and is_binding")
+    n_shown = report.html.count('<td class="fails"') + (failing["kind"] == "all").sum()
+    left_out = [*map(int, re.findall(r"It leaves out (\d+) failing check", report.text))]
+    assert sum(left_out) == len(failing) - n_shown > 0
+    assert [row[1] for row in report.figure("Verdicts by postcode").rows] == ["fails"] * 6
+
+    book = openpyxl.load_workbook(report.ledger.report(tmp_path / "all.xlsx"), read_only=True)
+    headings, *rows = book["Findings"].iter_rows(min_row=3, values_only=True)
+    found = [dict(zip(headings, row, strict=False)) for row in rows]
+    listed = [row for row in found if (row.get("Verdict"), row.get("Counts")) == ("fails", "yes")]
+    assert sorted(row["Estimate"] for row in listed) == pytest.approx(sorted(failing["estimate"]))
+    names = [row[0] for row in book["Verdicts by postcode"].iter_rows(4, 27, values_only=True)]
+    assert names == [f"Q{number} 1AA" for number in range(10, 34)]
+    book.close()
+
+
+def test_a_run_that_is_only_summarised_counts_its_failures(several):
+    n_fails = several.ledger.sql("select n_fails from run_verdicts where run_id = 4").squeeze()
+    assert f"given in summary. It leaves out {n_fails} failing check" in several.text
+
+
+@pytest.mark.parametrize("name", ["county", "fitted"])
+def test_the_commands_to_look_things_up_run_as_printed(name, request):
+    report = request.getfixturevalue(name)
+    printed = re.findall('<pre class="command"><code>(.*?)</code>', report.html)
+    explain, sql, *_ = (shlex.split(html.unescape(line))[1:] for line in printed)
+    folder = report.ledger.file.path.parent
+    example = explain[-1] if "--" in explain else explain[1]
+    assert example in run_cli(*explain, cwd=folder).stdout
+    listed = {row["property_id"] for row in strict_json(run_cli(*sql, "--json", cwd=folder))}
+    sales = report.ledger.sql(
+        "from intervals join subgroup_members using (run_id, sale_no) where subgroup_no = ("
+        "select subgroup_no from group_verdicts where kind = 'column' and worst_no = 1)"
+    )
+    own = "regime == 'supplied'" if name == "county" else "regime == 'random' and not covered"
+    assert listed == {*sales.query(own)["property_id"]} != set()

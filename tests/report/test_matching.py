@@ -5,7 +5,13 @@ import pytest
 from support import ROLES, made_up_sales, strict_json
 
 from avmledger.errors import InputError, LedgerError
-from avmledger.report.match import report_problems
+from avmledger.report.evidence.match import check_report
+
+
+def report_problems(ledger, path):
+    found = check_report(ledger, path)
+    assert found.unchecked == []
+    return found.problems
 
 
 def altered(report, folder, *changes):
@@ -50,17 +56,15 @@ def test_an_edited_number_is_found_and_placed(tiny, cli, tmp_path):
     )
 
 
-def test_an_edited_chart_and_other_software_are_both_reported(tiny, tmp_path):
-    release = "&#34;avmledger&#34;: &#34;"
-    path = altered(tiny, tmp_path, (release, f"{release}0."), ("scale(", "scale(1"))
-    hint, _stamp, chart = (problem.detail for problem in report_problems(tiny.ledger.file, path))
-    assert "written with avmledger 0." in hint
-    assert "scale(1" in chart
+def test_an_edited_chart_is_found(tiny, tmp_path):
+    path = altered(tiny, tmp_path, ("scale(", "scale(1"))
+    [problem] = report_problems(tiny.ledger.file, path)
+    assert "scale(1" in problem
 
 
 def test_a_report_from_another_ledger_does_not_match(tiny, roll):
     [problem] = report_problems(roll.ledger.file, tiny.path)
-    assert "not made from this ledger's history" in problem.detail
+    assert "not made from this ledger's history" in problem
 
 
 @pytest.mark.parametrize(

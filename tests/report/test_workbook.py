@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from support import ROLES, vendor_sales
 
-import avmledger
+from avmledger.report.evidence.match import check_report
 from avmledger.report.filters import Column
 from avmledger.report.workbook.cells import sheet_columns
 from avmledger.spreadsheets import Cell
@@ -106,9 +106,14 @@ def test_headings_stay_in_view_and_in_print(two):
         assert (sheet.freeze_panes, sheet.print_title_rows) == ("A4", "$3:$3")
 
 
-def test_verify_says_what_to_do_with_a_workbook(two):
-    with pytest.raises(avmledger.InputError, match="--checkpoint"):
-        two[1].verify(report=two[1].file.path.with_name("two.xlsx"))
+def test_a_workbook_keeps_its_seal_until_it_is_saved_again(two, tmp_path):
+    _, ledger, book = two
+    [note] = check_report(ledger.file, ledger.file.path.with_name("two.xlsx")).notes
+    assert "just as it was sealed" in note
+    book.book.save(tmp_path / "saved.xlsx")
+    found = check_report(ledger.file, tmp_path / "saved.xlsx")
+    assert (found.problems, found.notes) == ([], [])
+    assert "could not be checked" in found.unchecked[0]
 
 
 @pytest.mark.parametrize(

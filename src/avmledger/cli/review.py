@@ -65,6 +65,6 @@ def verify(session: Session, options: VerifyOptions) -> None:
     from avmledger.workflows.verify import verify as workflow
 
     found = workflow.verify(options, session.ledger)
-    session.exit_code = 0 if found.ok else FAILED
+    session.exit_code = 0 if found.ok else FAILED if found.problems else UNCLEAR
     result = {"ok": found.ok, **vars(found), "problems": [*map(vars, found.problems)]}
     session.show("verify", result, problems=found.problems, checkpoints=options.checkpoint)

@@ -72,9 +72,9 @@ class Session(Listener):
         if done >= total:
             self._close_bar()
 
-    def waiting(self, reason: str) -> None:
+    def remark(self, text: str) -> None:
         self._close_bar()
-        print(printable(reason), file=sys.stderr, flush=True)
+        print(printable(text), file=sys.stderr, flush=True)
 
     def recorded(self, checkpoint: str) -> None:
         self.checkpoint = checkpoint

@@ -72,13 +72,15 @@ class LedgerFile:
             yield Reader(connection, self.path)
 
     @contextmanager
-    def write(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
-        """Waits for as long as it takes, so that finished work is not lost."""
+    def write(self, *, create: bool = False, wait_seconds: float | None = None) -> Iterator[Writer]:
+        """By default it waits for as long as it takes, so that finished work is not lost."""
         if not create:
             self.require()
         self.check_recordable()
         is_own_blank = create and not self.exists() and self._create()
-        seconds, writer = _wait_seconds(math.inf) if wait else 0, None
+        seconds, writer = _wait_seconds(math.inf), None
+        if wait_seconds is not None:
+            seconds = min(seconds, wait_seconds)
         try:
             with self._open("write", seconds, None, _WRITE_SETTINGS) as connection:
                 writer = Writer(connection, self.path, self.listener, is_own_blank)
@@ -107,7 +109,7 @@ class LedgerFile:
         """Fingerprints and ids, from a ledger about to be written. A busy one says nothing yet."""
         self.check_recordable()
         if self.exists():
-            with suppress(LedgerBusyError), self.write(wait=False) as writer:
+            with suppress(LedgerBusyError), self.write(wait_seconds=0) as writer:
                 return writer.ids_by_fingerprint(kind)
         return {}
 

@@ -74,13 +74,24 @@ class ReportOptions(ForceOption):
         Help("FILE", ".html or .xlsx. By default, report.html.", flags=("-o", "--output")),
     ] = "report.html"
     runs: Annotated[Wholes, Help("RUN", "The runs. By default, the latest.", is_argument=True)] = ()
+    _: KW_ONLY
+    seal: Annotated[
+        Text,
+        Help(
+            "WHEN",
+            "always or never record its digest. By default, if the ledger is yours and is free.",
+            choices=("always", "never"),
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)
 class VerifyOptions(JobsOption):
     checkpoint: Annotated[Texts, Help("TEXT", "Prove that the ledger still extends this.")] = ()
     _: KW_ONLY
-    report: Annotated[File, Help("FILE", "Check that this report matches the ledger.")] = None
+    report: Annotated[File, Help("FILE", "Check this report. Exit 4 if that cannot be done.")] = (
+        None
+    )
     signers: Annotated[
         File, Help("FILE", "Require sign-offs signed by keys in this allowed-signers file.")
     ] = None

@@ -5,14 +5,17 @@ from pathlib import Path
 
 from avmledger.errors import InputError
 from avmledger.ledger.store import LedgerFile
+from avmledger.report.evidence.seal import Sealer
 from avmledger.report.page import Draft, draft
 from avmledger.report.snapshot import Snapshot, sealed_snapshot
 
 
-def write_comparison(ledger: LedgerFile, comparison_id: int, path: Path) -> None:
+def write_comparison(
+    ledger: LedgerFile, comparison_id: int, path: Path, seal: str | None = None
+) -> None:
     with sealed_snapshot(ledger) as snapshot:
-        page = draft_comparison(snapshot, comparison_id)
-    page.write(path)
+        page, sealer = draft_comparison(snapshot, comparison_id), Sealer(ledger, snapshot, seal)
+    page.write(path, sealer)
 
 
 def draft_comparison(snapshot: Snapshot, comparison_id: int) -> Draft:
@@ -24,4 +27,4 @@ def draft_comparison(snapshot: Snapshot, comparison_id: int) -> Draft:
         "models": ask("comparison/models").rows,
         "pairwise_tests": ask("comparison/pairs").rows,
     }
-    return draft("comparison", [comparison_id], snapshot.checkpoint, ask=ask, comparison=comparison)
+    return draft("comparison", [comparison_id], snapshot, ask=ask, comparison=comparison)

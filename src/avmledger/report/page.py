@@ -11,39 +11,40 @@ import jinja2
 
 from avmledger.outputs import replacing
 from avmledger.report import charts, filters
+from avmledger.report.evidence import stamp
+from avmledger.report.evidence.seal import Sealer
 from avmledger.report.groups import group_checks
 from avmledger.report.links import served
 from avmledger.report.ranking import FirstScreen
+from avmledger.report.snapshot import Snapshot
 from avmledger.templating import new_environment
-from avmledger.version import VERSION
-
-STAMP_NAME = "avmledger-page"
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A page but for its seal, which can be recorded only once the ledger is free."""
+
     html: str
 
-    def finished(self) -> str:
-        return self.html
+    def finished(self, seal: str | None = None) -> str:
+        return stamp.completed(self.html, seal)
 
-    def write(self, path: Path) -> None:
-        html = self.finished()
+    def write(self, path: Path, sealer: Sealer) -> str | None:
+        """Returns the seal, if it got one."""
         with replacing(path) as temporary:
-            temporary.write_bytes(html.encode())
+            seal = sealer.seal(stamp.digest(self.html), "page")
+            temporary.write_bytes(self.finished(seal).encode())
+        return seal
 
 
-def draft(kind: str, ids: Sequence[int], checkpoint: str, **context: Any) -> Draft:
-    """The page `kind`.html. `verify --report` makes it again from the first three arguments."""
-    stamp = {"kind": kind, "ids": list(ids), "checkpoint": checkpoint, "software": software()}
+def draft(kind: str, ids: Sequence[int], snapshot: Snapshot, **context: Any) -> Draft:
+    """The page `kind`.html. `verify --report` makes it again from its stamp."""
+    made = snapshot.stamp or stamp.Stamp(
+        kind, list(ids), snapshot.checkpoint, stamp.software(), snapshot.file_name
+    )
     page = environment().get_template(f"{kind}.html")
-    html = page.render(context, stamp=json.dumps(stamp), **stamp)
-    return Draft(html)
-
-
-def software() -> dict[str, str]:
-    """The releases that decide a page's bytes."""
-    return {"avmledger": VERSION}
+    stamped = {**vars(made), "stamp": json.dumps(vars(made))}
+    return Draft(stamp.with_plain_ends(page.render(context, command=snapshot.command, **stamped)))
 
 
 @cache
@@ -60,6 +61,5 @@ def environment() -> jinja2.Environment:
         first_screen=FirstScreen,
         group_checks=group_checks,
         served=served.get,
-        stamp_name=STAMP_NAME,
     )
     return found

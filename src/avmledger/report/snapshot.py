@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from avmledger.errors import LedgerError
+from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import DEFAULT_PATH, LedgerFile
 from avmledger.ledger.verify.chain import check_chain
 from avmledger.ledger.verify.rows import check_rows, sealed_parts
+from avmledger.report.evidence.stamp import Stamp
 from avmledger.shell import command_line
 
 
@@ -27,10 +28,11 @@ class Query:
 class Snapshot(Reader):
     """Sees no row of a later entry, so that a page can be made again after the ledger grows."""
 
-    def __init__(self, reader: Reader, checkpoint: str, file_name: str | None = None) -> None:
-        """`reader` must not have defined a view yet."""
+    def __init__(self, reader: Reader, checkpoint: str, stamp: Stamp | None = None) -> None:
+        """`reader` must not have defined a view yet. `stamp` is that of a page to make again."""
         self._checkpoint = checkpoint
-        self.file_name = file_name or reader.path.name
+        self.stamp = stamp
+        self.file_name = (stamp and stamp.ledger) or reader.path.name
         self._last_entry_no = int(checkpoint.partition(":")[0])
         self._asked: dict[str, Query] = {}
         super().__init__(reader.connection, reader.path)
@@ -45,6 +47,12 @@ class Snapshot(Reader):
         if sql not in self._asked:
             self._asked[sql] = Query(name, sql, steady(self.rows(sql)))
         return self._asked[sql]
+
+    def later_seals(self) -> list[Row]:
+        """Those of the reports that were made from this snapshot."""
+        if "stored_reports" not in self.table_names:
+            return []
+        return self.fetch(Row, "runs/later_seals", entry_no=self._last_entry_no)
 
     def command(self, *words: object, last: Sequence[str] = ()) -> str:
         """One to run in the ledger's folder. A page is the same on every system."""
@@ -69,7 +77,11 @@ def sealed_snapshot(ledger: LedgerFile) -> Iterator[Snapshot]:
                 f"{ledger.path} has changed since it was sealed ({problems[0]}), so no report "
                 "is written: run `avmledger verify` for the details."
             )
-        yield Snapshot(reader, reader.checkpoint)
+        # Sealing a report adds nothing to show, so writing it again gives the same bytes.
+        shown = [entry for entry in entries if entry["kind"] not in ("report", "definitions")]
+        if not shown:
+            raise InputError(f"{ledger.path} holds no run yet: record one with `avmledger run`.")
+        yield Snapshot(reader, "{entry_no}:{digest}".format_map(shown[-1]))
 
 
 def steady(value: Any) -> Any:

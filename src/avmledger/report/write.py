@@ -7,6 +7,7 @@ from typing import Any
 
 from avmledger.ledger.judgement import keep_findings
 from avmledger.ledger.store import LedgerFile
+from avmledger.report.evidence.seal import Sealer
 from avmledger.report.page import Draft, draft
 from avmledger.report.reported_run import MOST_GROUPS, ReportedRun
 from avmledger.report.snapshot import Snapshot, sealed_snapshot
@@ -19,28 +20,31 @@ _MOST_SUMMARISED = 50
 @dataclass(frozen=True)
 class Written:
     run_ids: list[int]
-    checkpoint: str
+    checkpoint: str  # The ledger as the report shows it.
+    seal: str | None  # The checkpoint that covers the report itself.
 
 
-def write_report(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Written:
+def write_report(
+    ledger: LedgerFile, run_ids: Sequence[int], path: Path, seal: str | None = None
+) -> Written:
     """Report on the runs, or on the latest ones if none is named."""
     with sealed_snapshot(ledger) as snapshot:
         known = snapshot.run_ids(run_ids)
-        page = draft_report(snapshot, known)
-    page.write(path)
-    return Written(known, snapshot.checkpoint)
+        page, sealer = draft_report(snapshot, known), Sealer(ledger, snapshot, seal)
+    return Written(known, snapshot.checkpoint, page.write(path, sealer))
 
 
 def draft_report(snapshot: Snapshot, run_ids: Sequence[int]) -> Draft:
-    return draft("audit", run_ids, snapshot.checkpoint, **page_context(snapshot, run_ids))
+    context = page_context(snapshot, run_ids, _MOST_IN_FULL, _MOST_SUMMARISED, MOST_GROUPS)
+    return draft("audit", run_ids, snapshot, **context)
 
 
 def page_context(
     snapshot: Snapshot,
     run_ids: Sequence[int],
-    n_in_full: int = _MOST_IN_FULL,
-    n_summarised: int = _MOST_SUMMARISED,
-    most_groups: int = MOST_GROUPS,
+    n_in_full: int,
+    n_summarised: int,
+    most_groups: int,
 ) -> dict[str, Any]:
     for view in ("sale_results", "coverage_tests", "regime_summary"):
         snapshot.keep(view, run_ids)

@@ -34,14 +34,18 @@ def check_chain(entries: Sequence[Row]) -> Iterator[Problem]:
         previous = entry
 
 
-def check_checkpoint(entries: Sequence[Row], checkpoint: str) -> Iterator[Problem]:
+def parse_checkpoint(checkpoint: str) -> tuple[int, str]:
     parsed = _CHECKPOINT.fullmatch(checkpoint.strip().rstrip(".").lower())
     if parsed is None:
         raise InputError(
             f"'{checkpoint}' is not a checkpoint: give the entry's number, a colon and all 64 "
             "characters of its digest."
         )
-    entry_no, digest = int(parsed[1]), parsed[2]
+    return int(parsed[1]), parsed[2]
+
+
+def check_checkpoint(entries: Sequence[Row], checkpoint: str) -> Iterator[Problem]:
+    entry_no, digest = parse_checkpoint(checkpoint)
     found = next((entry["digest"] for entry in entries if entry["entry_no"] == entry_no), None)
     if found is None:
         yield Problem(entry_no, _TABLE, "the checkpoint names this entry, but the ledger lacks it")

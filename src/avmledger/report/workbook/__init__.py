@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from avmledger.ledger.store import LedgerFile
+from avmledger.outputs import file_hash
+from avmledger.report.evidence.seal import Sealer
 from avmledger.report.page import draft
 from avmledger.report.snapshot import sealed_snapshot
 from avmledger.report.workbook.book import Book
@@ -12,12 +14,16 @@ from avmledger.report.write import Written, page_context
 from avmledger.spreadsheets.xlsx import write_xlsx
 
 
-def write_workbook(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Written:
+def write_workbook(
+    ledger: LedgerFile, run_ids: Sequence[int], path: Path, seal: str | None = None
+) -> Written:
     """On the runs, or on the latest ones if none is named."""
     with sealed_snapshot(ledger) as snapshot:
         known = snapshot.run_ids(run_ids)
         book = Book(snapshot)
         context = page_context(snapshot, known, len(known), len(known), sys.maxsize)
-        draft("workbook/book", known, snapshot.checkpoint, book=book, **context)
+        draft("workbook/book", known, snapshot, book=book, **context)
+        sealer = Sealer(ledger, snapshot, seal)
     write_xlsx(path, book.sheets(), footer=snapshot.checkpoint)
-    return Written(known, snapshot.checkpoint)
+    sealed = sealer.seal(file_hash(path), "workbook") if path.is_file() else None
+    return Written(known, snapshot.checkpoint, sealed)

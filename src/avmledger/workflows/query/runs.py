@@ -60,18 +60,20 @@ def _judged(ledger: LedgerFile) -> Iterator[Reader]:
 def report(options: ReportOptions, ledger: LedgerFile) -> Row:
     path = Path(options.path or "")
     check_writable(ledger, path, REPORT_OR_WORKBOOK, options)
-    return {"path": path.resolve(), **write_report(ledger, options.runs, path)}
+    return {"path": path.resolve(), **write_report(ledger, options.runs, path, options.seal)}
 
 
-def write_report(ledger: LedgerFile, run_ids: Sequence[int], path: Path) -> Row:
+def write_report(
+    ledger: LedgerFile, run_ids: Sequence[int], path: Path, seal: str | None = None
+) -> Row:
     """A page or a workbook, as the name ends."""
     if is_workbook(path):
         from avmledger.report.workbook import write_workbook
 
-        return vars(write_workbook(ledger, run_ids, path))
+        return vars(write_workbook(ledger, run_ids, path, seal))
     from avmledger.report import write
 
-    return vars(write.write_report(ledger, run_ids, path))
+    return vars(write.write_report(ledger, run_ids, path, seal))
 
 
 def report_comparison(comparison_id: int, options: ReportOptions, ledger: LedgerFile) -> None:
@@ -79,4 +81,4 @@ def report_comparison(comparison_id: int, options: ReportOptions, ledger: Ledger
 
     path = Path(options.path or "")
     check_writable(ledger, path, REPORT, options)
-    write_comparison(ledger, comparison_id, path)
+    write_comparison(ledger, comparison_id, path, options.seal)

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from avmledger.errors import InputError, LedgerError
+from avmledger.errors import LedgerError
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
@@ -14,7 +14,6 @@ from avmledger.ledger.verify.catalog import check_catalog
 from avmledger.ledger.verify.chain import check_chain, check_checkpoint
 from avmledger.ledger.verify.rows import check_rows, sealed_parts, users_tables
 from avmledger.options.ledger import VerifyOptions
-from avmledger.spreadsheets import is_workbook
 from avmledger.templating import phrases
 from avmledger.workflows.verify.choices import check_choices
 from avmledger.workflows.verify.signatures import check_signatures, read_signers
@@ -22,7 +21,7 @@ from avmledger.workflows.verify.signatures import check_signatures, read_signers
 
 @dataclass
 class Verification:
-    """What `verify` found. It is true just when there are no problems."""
+    """What `verify` found. It is true just when all was checked, and there are no problems."""
 
     checkpoint: str
     n_entries: int
@@ -30,10 +29,12 @@ class Verification:
     problems: list[Problem]
     # Checks that passed besides the usual ones, and checks that could not be made.
     notes: list[str] = field(default_factory=list)
+    # Why a report could be neither confirmed nor shown to have been changed.
+    unchecked: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
-        return not self.problems
+        return not self.problems and not self.unchecked
 
     def __bool__(self) -> bool:
         return self.ok
@@ -41,22 +42,19 @@ class Verification:
 
 def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
     signers = read_signers(options.signers)
-    if options.report and is_workbook(Path(options.report)):
-        raise InputError(
-            "--report checks HTML reports, not workbooks. Give the workbook's checkpoint with "
-            "--checkpoint, and write the workbook again to compare its figures."
-        )
     verification = _check_ledger(ledger, options.checkpoint)
     if verification.ok:
         verification.problems, notes = check_signatures(ledger, signers)
         verification.notes += notes
     if options.report and verification.ok:
-        from avmledger.report.match import report_problems
+        from avmledger.report.evidence.match import check_report
 
-        verification.problems += report_problems(ledger, Path(options.report))
-        if verification.ok:
-            verification.notes.append(phrases.verify.report_matches(options.report))
-    if options.replay and verification.ok:
+        path = Path(options.report)
+        found = check_report(ledger, path, options.checkpoint)
+        verification.problems += [Problem(None, str(path), detail) for detail in found.problems]
+        verification.unchecked += found.unchecked
+        verification.notes += found.notes
+    if options.replay and not verification.problems:
         _replay(verification, ledger, options)
     return verification
 

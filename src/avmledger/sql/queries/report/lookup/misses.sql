@@ -1,4 +1,6 @@
 -- The sales of one group that their intervals missed. It is printed for a reader to run and adapt.
+-- Names are bare, to keep the command short.
+-- noqa: disable=RF02
 select
     property_id,
     price,
