@@ -57,6 +57,7 @@ def test_any_changed_cell_deleted_row_or_added_row_is_caught(full_ledger, share)
         client.execute(f"attach '{full_ledger}' as sealed (read_only); attach ':memory:' as ledger")
         client.execute("copy from database sealed to ledger")
         reader = Reader(client, full_ledger)
+        checkpoint = reader.checkpoint
         for table, columns in tables:
             name = f"ledger.{table}"
             n_rows = reader.value(f"select count(*) from {name}")
@@ -68,7 +69,9 @@ def test_any_changed_cell_deleted_row_or_added_row_is_caught(full_ledger, share)
                 offset = chooser.randrange(n_rows)
                 row = f"(select rowid from {name} order by 1 offset {offset} limit 1)"
                 client.execute(f"{sql} where rowid = {row}")
-                problems = check_seals(reader, tables={table}).problems
+                # Within its own table, only a checkpoint can show that the last entry is gone.
+                kept = [checkpoint] if sql.startswith("delete") else []
+                problems = check_seals(reader, kept, tables={table}).problems
                 assert table in {problem.table for problem in problems}, sql
                 client.execute(f"delete from {name}; insert into {name} from sealed.{table}")
             assert check_seals(reader, tables={table})
