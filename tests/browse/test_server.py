@@ -2,10 +2,13 @@
 
 import json
 import signal
+import socket
 import subprocess
 import sys
 import threading
+import time
 import webbrowser
+from urllib.parse import urlencode, urlsplit
 
 import duckdb
 import pytest
@@ -13,6 +16,7 @@ from support import COMMAND
 
 from avmledger import InputError
 
+ENDLESS = "select sum(hash(range)) from range(1000000000000)"
 HOLD = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
 
 
@@ -50,12 +54,21 @@ def test_a_busy_port_or_a_missing_ledger_is_refused(served, ledger):
 def test_the_command_prints_its_address_and_lets_others_write(own, tmp_path):
     words = [*COMMAND, "browse", "--no-open", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(words, cwd=tmp_path, **pipes) as process:
+    with subprocess.Popen(words, cwd=tmp_path, **pipes) as process, socket.socket() as slow:
         try:
             own.url = json.loads("".join(process.stdout.readline() for _ in range(4)))["url"]
             assert "<td" not in own.get("sql", sql="from sample_draws")
             own.ledger.sample(2, size=1)
             assert "<td" in own.get("sql", sql="from sample_draws")
+            # Ctrl-C must also end a query that is under way, which shows as a held ledger.
+            slow.connect(("127.0.0.1", urlsplit(own.url).port))
+            address = f"{urlsplit(own.url).path}sql?{urlencode({'sql': ENDLESS})}"
+            slow.sendall(f"GET {address} HTTP/1.0\r\nHost: localhost\r\n\r\n".encode())
+            with pytest.raises(duckdb.IOException, match="lock"):
+                for _ in range(300):
+                    time.sleep(0.1)
+                    duckdb.connect(own.ledger.file.path).close()
+            time.sleep(0.2)
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stderr.read()) == (130, "Interrupted.\n")
@@ -83,7 +96,7 @@ def test_a_changed_ledger_gets_no_report(own):
         ("sql", "delete from ledger.stored_sales", "append-only"),
         ("sql", "select 1; select 2", "one query at a time"),
         ("sql.csv", "from glob('*')", "no other file"),
-        ("sql", "select sum(hash(range)) from range(1000000000000)", "time limit of 0.3 s"),
+        ("sql", ENDLESS, "time limit of 0.3 s"),
         ("sql.csv", "from range(1000000000000)", "time limit of 0.3 s"),
     ],
 )

@@ -1,5 +1,6 @@
 """The server: on the loopback address, in a thread of its own."""
 
+import atexit
 import socket
 import threading
 import webbrowser
@@ -30,7 +31,8 @@ class Server:
             raise InputError("--time-limit takes a number of seconds above 0.")
         with ledger.read():  # A file that is no ledger is refused now, and not page by page.
             pass
-        gate = Gate(new_app(Site(ledger.path, options.time_limit or 0)))
+        self._site = Site(ledger.path, options.time_limit or 0)
+        gate = Gate(new_app(self._site))
         # Werkzeug would exit the process if it could not have the port.
         with _listening(options.port or 0) as listener:
             self.port: int = listener.getsockname()[1]
@@ -40,6 +42,7 @@ class Server:
         self.url = f"http://{_LOOPBACK}:{self.port}/{gate.token}/"
         self._thread = threading.Thread(target=self._server.serve_forever, args=[0.1], daemon=True)
         self._thread.start()
+        atexit.register(self.close)
         if not options.no_open:
             launch = f"http://{_LOOPBACK}:{self.port}/{gate.launch_token}/"
             # Some browsers do not return until they are closed.
@@ -54,7 +57,9 @@ class Server:
             self._thread.join(0.5)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._server.shutdown()
+        self._site.ledger.close()
         self._thread.join()
 
     def __enter__(self) -> Self:

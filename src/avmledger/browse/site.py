@@ -9,22 +9,21 @@ from typing import Any, TypeVar, cast
 
 from flask import abort, current_app, request, url_for
 
+from avmledger.browse.served_ledger import ServedLedger
 from avmledger.ledger.reader import Row
-from avmledger.ledger.store import LedgerFile
 from avmledger.report.links import served
 from avmledger.report.page import environment
 
 Result = TypeVar("Result")
 
 ROWS_ON_A_PAGE = 100
-_WAIT_SECONDS = 1
 _MOST_REMEMBERED = 24
-_LARGEST_NUMBER = 10**9
+_MOST_DIGITS = 9
 
 
 class Site:
     def __init__(self, path: Path, time_limit: float) -> None:
-        self.ledger = LedgerFile(path.absolute(), read_wait_seconds=_WAIT_SECONDS)
+        self.ledger = ServedLedger(path)
         self.time_limit = time_limit
         self._answer = lru_cache(_MOST_REMEMBERED)(lambda _state, work, *given: work(*given))
 
@@ -103,7 +102,7 @@ def number(name: str) -> int | None:
     text = request.args.get(name)
     if not text:
         return None
-    if not (text.isdecimal() and len(text) < len(str(_LARGEST_NUMBER))):
+    if not (text.isdecimal() and len(text) <= _MOST_DIGITS):
         abort(400, f"'{name}' must be a whole number.")
     return int(text)
 
