@@ -63,5 +63,5 @@ def served(sales, tmp_path_factory):
 def own(served, ledger):
     """A copy that a test may change, with a short time limit."""
     shutil.copy(served.ledger.file.path, ledger.file.path)
-    with ledger.browse(no_open=True, time_limit=0.3) as server:
+    with ledger.browse(no_open=True, time_limit=0.1) as server:
         yield Served(ledger, server)

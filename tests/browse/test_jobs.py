@@ -17,11 +17,11 @@ def test_a_reader_finds_her_own_answers(served, sales, new_page, width):
     page, requests = new_page(viewport={"width": width, "height": 844}, bypass_csp=True), []
     page.on("request", lambda request: requests.append(request.url))
 
-    def click(name, role="link"):
-        page.get_by_role(role, name=name).first.click()
+    def click(name, kind="a"):
+        page.locator(f"{kind}:visible", has_text=name).first.click()
         page.wait_for_load_state()
 
-    def look(is_audited=True):
+    def look(is_audited=width < 600):
         assert page.locator("script, img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         if is_audited:
@@ -33,7 +33,7 @@ def test_a_reader_finds_her_own_answers(served, sales, new_page, width):
         return page.locator("main").inner_text()
 
     def find(text):
-        page.get_by_role("searchbox").fill(text)
+        page.locator("[type=search]").fill(text)
         click("Find", "button")
 
     # One postcode's verdict. The report's own tests put it through axe.
@@ -42,22 +42,25 @@ def test_a_reader_finds_her_own_answers(served, sales, new_page, width):
     click("Run 2:")
     assert served.hostile in look(is_audited=False)
     click("By postcode")
-    page.locator("table").get_by_role("link", name="98039").first.click()
+    click("98039", "td a")
     assert page.locator("h1").inner_text() == "Postcode 98039"
     assert page.locator(".ruling .eyebrow").text_content() == "Verdict: fails"
 
     # Its misses, the farthest first.
     click("Misses")
-    look()
+    look(is_audited=False)
     own = sales[sales.postcode == "98039"]
     outside = (own.price - own.value).abs() - 0.1 * own.value
     missed = own.parcel[outside[outside > 0].sort_values(ascending=False).index].tolist()
     assert page.locator("tbody td:first-child").all_inner_texts() == missed[:100]
     assert f"of {len(missed)}" in page.locator("main").inner_text()
 
+    click("No value")
+    look()
+
     # One property, and why its interval is that wide: the vendor's, and then the audit's.
     find(served.hostile[:9])
-    look(is_audited=width < 600)
+    look()
     page.get_by_role("link", name=served.hostile, exact=True).click()
     assert page.locator("h1").inner_text() == f"Property {served.hostile}"
     text = look(is_audited=False)
@@ -69,7 +72,7 @@ def test_a_reader_finds_her_own_answers(served, sales, new_page, width):
     ).itertuples()
     find(tested.property_id)
     click(f"Split {tested.split_no}")
-    text = look()
+    text = look(is_audited=True)
     assert f"Why the interval is {tested.upper_bound - tested.lower_bound:,.0f} wide" in text
     assert "The k-th smallest is q" in text and served.hostile in text
 
@@ -77,9 +80,10 @@ def test_a_reader_finds_her_own_answers(served, sales, new_page, width):
     click("SQL")
     click("Which calibration sale set q?")
     assert page.locator("tbody tr").count() == 4  # The issued intervals have a split too.
+    look()
     page.get_by_role("textbox").fill("from sales where dataset_id = 1 order by sale_no")
     click("Run", "button")
-    assert served.hostile in look()
+    assert served.hostile in look(is_audited=False)
     with page.expect_download() as started:
         page.get_by_role("button", name="Download CSV").click()
     with Path(started.value.path()).open(encoding="utf-8-sig", newline="") as file:

@@ -96,9 +96,9 @@ def test_a_changed_ledger_gets_no_report(own):
         ("sql", "delete from ledger.stored_sales", "append-only"),
         ("sql", "select 1; select 2", "one query at a time"),
         ("sql.csv", "from glob('*')", "no other file"),
-        ("sql", ENDLESS, "time limit of 0.3 s"),
-        ("sql.csv", "from range(1000000000000)", "time limit of 0.3 s"),
+        ("sql", ENDLESS, "time limit of 0.1 s"),
+        ("sql.csv", "from range(1000000000000)", "time limit of 0.1 s"),
     ],
 )
-def test_the_sql_box_has_limits(own, page, sql, reason):
-    assert reason in own.get(page, expect=400, sql=sql)
+def test_the_sql_box_has_limits(served, own, page, sql, reason):
+    assert reason in (own if "time" in reason else served).get(page, expect=400, sql=sql)

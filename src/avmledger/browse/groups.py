@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from avmledger.browse.site import ROWS_ON_A_PAGE, Paging, number, render, site
 from avmledger.errors import InputError
-from avmledger.ledger.judgement import Judgement, judge
+from avmledger.ledger.judgement import Judgement, judge, keep_findings
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Row, first
@@ -118,7 +118,7 @@ def _listed_regime(
 
 def _verdicts(run_id: int) -> _Verdicts:
     with site().ledger.read() as reader:
-        reader.keep("findings", [reader.run_id(run_id)])
+        keep_findings(reader, [reader.run_id(run_id)])
         reader.keep("group_verdicts", [run_id])
         groups = reader.select(Row, "group_verdicts", "subgroup_no", run_id=run_id)
         groupings = reader.fetch(Row, "report/groups/groupings", run_id=run_id)

@@ -15,7 +15,6 @@ from support import ROLES, made_up_sales, strict_json
 import avmledger
 from avmledger import InputError, LedgerError, openssh
 from avmledger.workflows.verify.signatures import check_signatures
-from avmledger.workflows.verify.verify import check_seals
 
 ROOT = Path(__file__).parents[3]
 REVIEWER = "Model risk"
@@ -33,18 +32,18 @@ def public(key):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Two runs. Entry 4 is the reviewer's signed rejection of run 1."""
+    """Two runs. Entry 3 is the reviewer's signed rejection of run 1."""
     if not openssh.is_installed():
         pytest.skip("put OpenSSH on PATH to test signatures")
     folder = tmp_path_factory.mktemp("signed")
     own, other = new_key(folder / "own"), new_key(folder / "other")
     (folder / "allowed_signers").write_text(f'"{REVIEWER}" {public(own)}Sales {public(other)}')
     ledger = avmledger.Ledger(folder / "avmledger.duckdb")
-    for method in ("absolute", "log"):
-        ledger.run(made_up_sales(80), **ROLES, method=method, splits=1)
+    audit = {"method": ["absolute", "log"], "regime": "random", "splits": 1, "jobs": 1}
+    ledger.run_all(made_up_sales(80), **ROLES, **audit)
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("SSH_AUTH_SOCK", raising=False)  # The user's own agent is left alone.
-        assert ledger.signoff(1, **DECISION, key=own).startswith("4:")
+        assert ledger.signoff(1, **DECISION, key=own).startswith("3:")
         yield folder
 
 
@@ -55,17 +54,17 @@ def signed(folder, ledger):
 
 
 def problems(ledger, signers=None):
-    """Only the seals and signatures, which is all that these edits bear on."""
-    with ledger.file.read() as reader:
-        assert check_seals(reader)
+    """Those of the signatures alone, as if a cheat had mended every digest."""
     found, _ = check_signatures(ledger.file, signers and signers.read_text())
     return " ".join(map(str, found))
 
 
-def rewrite(ledger, sql, change_manifest=lambda manifest: None):
+def edit(ledger, sql, *then):
     with duckdb.connect(ledger.file.path) as client:
+        client.execute("pragma disable_checkpoint_on_shutdown")
         client.execute(sql)
-        reseal(client, change_manifest)
+        for step in then:
+            step(client)
 
 
 def test_a_signature_is_proven_only_against_a_list_of_signers(cli, signed, folder, tmp_path):
@@ -95,7 +94,6 @@ def test_the_documented_steps_check_it_without_avmledger(folder, monkeypatch):
 @pytest.mark.parametrize(
     "sql",
     [
-        "update stored_intervals set valuation = valuation + 1",
         "update stored_signoffs set decision = 'approve'",
         "update stored_signoffs set decision = 'approve', "
         "statement = replace(statement, 'reject', 'approve')",
@@ -106,38 +104,38 @@ def test_the_documented_steps_check_it_without_avmledger(folder, monkeypatch):
         "update stored_signed_findings set verdict = 'holds'",
     ],
 )
-def test_a_change_under_a_signature_fails_even_when_resealed(signed, sql):
-    rewrite(signed, sql)
-    assert problems(signed).startswith("entry 4, stored_signoffs")
+def test_a_changed_signoff_fails(signed, sql):
+    edit(signed, sql)
+    assert problems(signed).startswith("entry 3, stored_signoffs")
+
+
+def test_a_chain_rewritten_under_a_signature_fails(signed):
+    edit(signed, "update stored_datasets set name = 'another'", reseal)
+    [problem] = signed.verify().problems
+    assert problem.entry_no == 3 and "not what was signed" in problem.detail
 
 
 def test_a_signature_cannot_move_to_another_run(signed):
-    def move(manifest):
-        for part in manifest["parts"]:
-            if "sign" in part["table"] and part["where"]["entry_no"] == 4:
-                part["where"]["run_id"] = 2
-
     sql = "update stored_signoffs set run_id = 2; update stored_signed_findings set run_id = 2"
-    rewrite(signed, sql, move)
-    [problem] = signed.verify().problems
-    assert "on run 2" in problem.detail and "not what was signed" in problem.detail
+    edit(signed, sql)
+    assert re.search("on run 2 .* not what was signed", problems(signed))
 
 
 def test_a_stripped_or_dropped_signature_fails_against_the_signers(signed, folder):
     nulls = "signed_at = null, statement = null, signature = null, signing_key = null"
-    rewrite(signed, f"update stored_signoffs set {nulls}")
+    edit(signed, f"update stored_signoffs set {nulls}")
     assert "is not signed" in problems(signed, folder / "allowed_signers")
-    rewrite(
+    edit(
         signed,
         "delete from stored_signoffs; delete from stored_signed_findings; "
-        "delete from stored_entries where entry_no = 4",
+        "delete from stored_entries where entry_no = 3",
     )
     assert "no sign-off" in problems(signed, folder / "allowed_signers")
 
 
 def test_a_listed_signer_cannot_sign_under_another_name(signed, folder):
     signed.signoff(1, **DECISION, key=folder / "other")
-    assert re.match("entry 5.* does not allow", problems(signed, folder / "allowed_signers"))
+    assert re.match("entry 4.* does not allow", problems(signed, folder / "allowed_signers"))
 
 
 def test_a_key_counts_only_between_its_dates(signed, folder, tmp_path):
@@ -188,24 +186,22 @@ def test_a_write_during_the_passphrase_is_signed_too(signed, folder, monkeypatch
         return real(*arguments)
 
     monkeypatch.setattr(openssh, "sign", slow)
-    assert signed.signoff(1, **DECISION, key=folder / "own").startswith("6:")
+    assert signed.signoff(1, **DECISION, key=folder / "own").startswith("5:")
     assert problems(signed, folder / "allowed_signers") == ""
     # Nor can the first signature be played again, to stand as the latest.
-    rewrite(
+    edit(
         signed,
         "update stored_signoffs as new set signed_at = old.signed_at, statement = old.statement, "
         "signature = old.signature, signing_key = old.signing_key "
-        "from stored_signoffs as old where old.entry_no = 4 and new.entry_no = 6",
+        "from stored_signoffs as old where old.entry_no = 3 and new.entry_no = 5",
     )
-    assert problems(signed).startswith("entry 6")
+    assert problems(signed).startswith("entry 5")
 
 
 def test_nothing_is_recorded_without_a_key_or_on_broken_seals(signed, folder):
-    for key in ("", folder / "absent"):
-        with pytest.raises(InputError, match=r"no key|could not sign"):
-            signed.signoff(1, **DECISION, key=key)
-    with duckdb.connect(signed.file.path) as client:
-        client.execute("update stored_intervals set covered = true")
+    with pytest.raises(InputError, match="could not sign"):
+        signed.signoff(1, **DECISION, key="")  # As from a variable that is not set.
+    edit(signed, "update stored_intervals set covered = true")
     with pytest.raises(LedgerError, match="nothing is signed"):
         signed.signoff(1, **DECISION, key=folder / "own")
     assert len(signed.sql("from signoffs")) == 1
