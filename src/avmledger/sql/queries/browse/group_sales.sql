@@ -9,30 +9,39 @@ with results as (
         valuation,
         lower_bound,
         upper_bound,
-        covered
+        covered,
+        case when covered then 1000000 else 0 end + split_no as place
     from tested_sales
     where run_id = $run_id and regime = $regime and coalesce(split_no = $split_no, true)
     union all by name
     select
         run_id,
         sale_no,
-        price
+        price,
+        0 as place
     from claims
     where run_id = $run_id and $regime = 'supplied' and valuation is null
 ),
 
 counted as (
     select
-        *,
-        count(covered) over (partition by sale_no) as n_tests,
-        count(*) filter (where not covered) over (partition by sale_no) as n_misses
+        run_id,
+        sale_no,
+        count(covered) as n_tests,
+        count(*) filter (where not covered) as n_misses,
+        arg_min(split_no, place) as split_no,
+        arg_min(price, place) as price,
+        arg_min(valuation, place) as valuation,
+        arg_min(lower_bound, place) as lower_bound,
+        arg_min(upper_bound, place) as upper_bound,
+        bool_and(covered) as covered
     from results
     where
         $subgroup_no = 0 or sale_no in (
             select member.sale_no from subgroup_members as member
             where member.run_id = $run_id and member.subgroup_no = $subgroup_no
         )
-    qualify row_number() over (partition by sale_no order by covered, split_no) = 1
+    group by run_id, sale_no
 )
 
 select
