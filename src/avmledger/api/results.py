@@ -76,6 +76,15 @@ class Run:
         return self._view(NARROWED["ratio_study"], "subgroup_no, statistic")
 
     @property
+    def equalization(self) -> DataFrame:
+        """For supplied figures: each stratum's median ratio and equalization factor."""
+        return self._view("equalization", "subgroup_no, stratum")
+
+    @property
+    def trimmed_sales(self) -> DataFrame:
+        return self._view("trimmed_sales", "trim_no")
+
+    @property
     def accuracy(self) -> DataFrame:
         """For supplied figures, as they were given. For a fitted model, split by split."""
         with self.file.read() as reader:

@@ -114,6 +114,12 @@ def take(cells: Cells, rows: Ints) -> Cells:
     return Coded([cells.values[position] for position in used.tolist()], codes)
 
 
+def take_or_blank(cells: Cells, rows: Ints) -> Cells:
+    """A row of -1 is blank."""
+    coded = as_coded(cells)
+    return take(Coded([*coded.values, ""], np.append(coded.codes, len(coded.values))), rows)
+
+
 def compact(codes: Ints, n_values: int) -> tuple[Ints, Ints]:
     """The positions still in use, and the codes renumbered to them. A code of -1 stays."""
     is_used = np.zeros(n_values + 1, dtype=bool)

@@ -17,6 +17,7 @@ class Panel(Enum):
     ROLES = "Columns"
     AUDIT = "The audit"
     SUPPLIED = "Supplied figures"
+    ROLL = "Assessment rolls"
     MODEL = "Model and method"
     FEATURES = "Features"
     ROWS = "Rows and added columns"

@@ -69,12 +69,19 @@ def _path_or_other(value: Any) -> Any:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else value
 
 
-def tables_of(options: Any, or_file: bool = False) -> Kind:
-    """A list of tables, such as a plan's `[[join]]`, each checked against a class of options."""
+def tables_of(options: Any, or_file: bool = False, by_name: bool = False) -> Kind:
+    """A list of tables, such as a plan's `[[join]]`, each checked against a class of options.
+
+    Tables that go `by_name` can also be given as a mapping, such as a plan's `[strata.Farms]`.
+    """
 
     def convert(value: Any) -> Any:
         if or_file and isinstance(value, str | os.PathLike):
             return os.fsdecode(value)
+        if "data" in options.__annotations__ and hasattr(value, "columns"):  # A frame.
+            value = {"data": value}
+        if by_name and isinstance(value, Mapping):
+            value = [{"name": name, **table} for name, table in value.items()]
         tables = value if isinstance(value, list | tuple) else [value]
         if not all(isinstance(table, Mapping) for table in tables):
             raise TypeError
@@ -84,7 +91,8 @@ def tables_of(options: Any, or_file: bool = False) -> Kind:
             for checked in [options.given(table)]
         )
 
-    wanted = "the name of one file, or " * or_file + "a list of tables"
+    wanted = "the name of one file, or " * or_file
+    wanted += "a table for each name" if by_name else "a list of tables"
     return Kind(wanted, convert, is_path=or_file, table=options)
 
 

@@ -18,6 +18,7 @@ from avmledger.options.kinds import (
     Texts,
     Whole,
 )
+from avmledger.options.rolls import RollOptions
 from avmledger.options.suppliers import (
     FIGURES,
     LONGEST_NAME,
@@ -66,7 +67,7 @@ class PlanOptions(JobsOption, FileOptions, ForceOption, LedgerOption):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
+class RunOptions(RollOptions, LevelOption, SuppliedOptions, PlanOptions):
     supplier: Annotated[Suppliers, Help("TABLE", "One run each.", SUPPLIED, is_typed=False)] = ()
     is_vendor: Annotated[
         Flag, Help("", "Judge as a vendor, as a [[supplier]] is.", SUPPLIED, is_typed=False)
@@ -124,7 +125,8 @@ class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
         elif self.valuation:
             self._check_supplied()
         else:
-            for name in self.changed().keys() & {*declared(SuppliedOptions), "list_price"}:
+            for_supplied = {*declared(SuppliedOptions), "list_price", "stratum", "roll"}
+            for name in sorted(self.changed().keys() & for_supplied):
                 flag = declared(RunOptions)[name].flags[-1]
                 raise InputError(f"{flag} needs --valuation, the figures to audit.")
 
@@ -150,6 +152,10 @@ class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
     def _check_suppliers(self) -> None:
         for key in self.changed().keys() & {"name", *FIGURES}:
             raise InputError(f"With [[supplier]] tables, `{key}` belongs in one of them.")
+        if self.stratum or self.roll:
+            raise InputError(
+                "`stratum` and `roll` are for a roll's `valuation`, not a [[supplier]]."
+            )
         names = [str(supplier.name).strip().casefold() for supplier in self.suppliers]
         for supplier, name in zip(self.suppliers, names, strict=True):
             if names.count(name) > 1:
@@ -159,6 +165,10 @@ class RunOptions(LevelOption, SuppliedOptions, PlanOptions):
     def _check_supplied(self) -> None:
         if self.name and self.valuation[1:]:
             raise InputError("--name is for one --valuation. For several, use [[supplier]] tables.")
+        if self.roll and self.valuation[1:]:
+            raise InputError("--roll is for one --valuation: give each year a run of its own.")
+        if self.roll and not self.id:
+            raise InputError("--roll is matched to the sales by --id: name their column.")
         if self.name and (len(self.name) > LONGEST_NAME or not self.name.isprintable()):
             raise InputError(f"--name takes one line of at most {LONGEST_NAME} characters.")
         if len(self.confidence) not in (0, len(self.valuation)):

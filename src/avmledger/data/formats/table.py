@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from avmledger.arrays import Ints
 from avmledger.data.cells import Cells, Packed, take
+from avmledger.data.coordinates import is_coordinate
 from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.labels import spell
 
@@ -88,6 +89,7 @@ def may_be_used(name: str, options: ReadOptions) -> bool:
         (takes_any and folded(name) not in map(folded, options.ignore))
         or not spellings(name).isdisjoint(named_columns(options))
         or any(is_mentioned(name, sql) for sql in (*options.derive, *options.where))
+        or (not options.fits_model and is_coordinate(name))
     )
 
 

@@ -53,6 +53,11 @@ def read_labels(cells: Cells) -> tuple[tuple[str, ...], Ints]:
     return tuple(labels), codes[coded.codes]
 
 
+def label_key(label: str) -> str:
+    """Spreadsheets drop the leading zeros of postcodes and tracts, often in one file only."""
+    return label.lstrip("0") if label.isdecimal() else label.casefold()
+
+
 def join_ids(parts: Sequence[tuple[Texts, Ints]]) -> tuple[Texts, Ints]:
     """Several id columns as one, like `12|7`. A bar within a part is escaped."""
     if len(parts) == 1:

@@ -9,7 +9,17 @@ from typing import TypeVar
 import numpy as np
 
 from avmledger.arrays import Flags, Ints, Texts
-from avmledger.data.cells import BREAK, Cells, Coded, Packed, Parsed, UnclearCell, cell_at, shown
+from avmledger.data.cells import (
+    BREAK,
+    Cells,
+    Coded,
+    Packed,
+    Parsed,
+    UnclearCell,
+    cell_at,
+    shown,
+    take_or_blank,
+)
 from avmledger.data.formats.sources import Source
 from avmledger.data.formats.table import folded, is_mentioned, spellings, unique_names
 from avmledger.data.options import ReadOptions
@@ -41,6 +51,8 @@ class Columns:
         self.names = list(table.names)
         self.joined: dict[str, str] = {}  # Each with the column that it was matched on.
         self.formulas: dict[str, str] = {}
+        # Columns of another file, with each row's match in it or -1.
+        self.borrowed: dict[str, tuple[Columns, Ints]] = {}
         self._added: dict[str, Cells] = {}
         self._typed: dict[str, Typed] = {}
         self._hints = MarkHints(options.decimal, table.is_comma_separated, cache(self._marks))
@@ -68,6 +80,16 @@ class Columns:
         self.joined[name] = key
         self._added[name] = cells
 
+    def borrow(self, other: "Columns", names: Sequence[str], rows: Ints) -> None:
+        """Add those of another file's columns that this one lacks, or is told to --ignore."""
+        ignored = {folded(name) for name in self.options.ignore}
+        own = {folded(name): name for name in self.names}
+        end = len(self.table.names)  # Before the derived columns, which may be made of them.
+        self.names[end:end] = [name for name in names if folded(name) not in own]
+        for name in names:
+            if folded(name) not in own or folded(name) in ignored:
+                self.borrowed[own.get(folded(name), name)] = (other, rows)
+
     def add_derived(self, definition: str) -> None:
         heading, _, sql = definition.partition("=")
         if not heading.strip() or not sql.strip():
@@ -81,6 +103,9 @@ class Columns:
         self.formulas[name] = sql
 
     def cells(self, name: str) -> Cells:
+        if name in self.borrowed:
+            other, rows = self.borrowed[name]
+            return take_or_blank(other.cells(other.find(name, "")), rows)
         if name in self.formulas and name not in self._added:
             earlier = self.names[: self.names.index(name)]
             sql = self.formulas[name]
@@ -100,6 +125,10 @@ class Columns:
 
     def read_as(self, name: str, kind: Kind, *, is_amount: bool = False) -> Typed:
         """The column as the kind that its role requires. SQL then sees it that way too."""
+        if name in self.borrowed:
+            return self._lent(
+                name, lambda other, own: other.read_as(own, kind, is_amount=is_amount)
+            )
         cells = self._to_parse(name) if kind == "number" else self.cells(name)
         if kind == "category":
             return self._as_category(name, cells)
@@ -126,6 +155,8 @@ class Columns:
 
     def infer(self, name: str) -> Typed:
         """The column as the kind that its cells show."""
+        if name in self.borrowed:
+            return self._lent(name, Columns.infer)
         if name not in self._typed:
             cells = self._to_parse(name)
             kind = likely_kind(cells)
@@ -135,6 +166,13 @@ class Columns:
             else:
                 self._typed[name] = self._as_category(name, cells)
         return self._typed[name]
+
+    def _lent(self, name: str, read: Callable[["Columns", str], Typed]) -> Typed:
+        """Typed on the whole of its own file, so that it reads the same there and here."""
+        other, rows = self.borrowed[name]
+        typed = read(other, other.find(name, ""))
+        is_stray = None if typed.is_stray is None else np.append(typed.is_stray, False)[rows]
+        return Typed(replace(typed.column.beside(rows), name=name), is_stray, typed.form)
 
     def _to_parse(self, name: str) -> Cells:
         """Text that is all plain numbers is read without making a string of each cell."""

@@ -14,7 +14,6 @@ NO_PRICE = "no price"
 UNREADABLE_PRICE = "unreadable price"
 NOMINAL_PRICE = "nominal price"
 REPEATED_SALE = "repeated sale"
-MULTI_PARCEL_SALE = "multi-parcel sale"
 
 NOMINAL_DIVISOR = 1000
 _FEWEST_IN_A_TOTAL = 6  # With fewer, one price can equal the sum of the others by chance.
@@ -30,11 +29,13 @@ class Account:
         self._rows: list[Ints] = [np.array(list(set_aside), np.int64)]
         self._reasons = list(set_aside.values())
 
-    def exclude(self, is_excluded: Flags, reason: str) -> None:
+    def exclude(self, is_excluded: Flags, reason: str) -> Ints:
+        """Returns the rows that had been usable."""
         rows = np.flatnonzero(is_excluded & self.is_usable)
         self.is_usable[rows] = False
         self._rows.append(self._source_rows[rows])
         self._reasons += [reason] * len(rows)
+        return rows
 
     def excluded(self) -> tuple[Ints, Texts]:
         rows = np.concatenate(self._rows)
@@ -63,21 +64,12 @@ def exclude_by_price(
     account.exclude((price <= 0) | (price < min_price), NOMINAL_PRICE)
 
 
-def exclude_repeats(account: Account, properties: Ints, sold_on: Dates, price: Floats) -> None:
-    if _has_repeats(properties):
-        is_known = account.is_usable & (properties >= 0) & ~np.isnat(sold_on)
-        account.exclude(repeats([properties, sold_on, price], is_known), REPEATED_SALE)
-
-
-def exclude_by_deed(account: Account, deeds: Ints, properties: Ints | None) -> None:
-    """A deed's price is for all its lots, even those that some other rule has left out."""
-    has_deed = deeds >= 0
-    is_new_lot = has_deed
-    if properties is not None:
-        is_known = has_deed & (properties >= 0)
-        account.exclude(repeats([deeds, properties], is_known & account.is_usable), REPEATED_SALE)
-        is_new_lot = has_deed & ~repeats([deeds, properties], is_known)
-    account.exclude(np.isin(deeds, deeds[repeats([deeds], is_new_lot)]), MULTI_PARCEL_SALE)
+def exclude_repeats(
+    account: Account, properties: Ints, sold_on: Dates, price: Floats, named: Sequence[NDArray[Any]]
+) -> None:
+    """Rows that differ in a `named` column, such as the year of a roll, are no repeats."""
+    is_known = account.is_usable & (properties >= 0) & ~np.isnat(sold_on)
+    account.exclude(repeats([properties, sold_on, price, *named], is_known), REPEATED_SALE)
 
 
 def count_lookalikes(
@@ -114,16 +106,25 @@ def repeats(columns: Sequence[NDArray[Any]], among: Flags) -> Flags:
     return is_repeat
 
 
+def row_codes(*columns: NDArray[Any]) -> Ints:
+    """Numbers from 0 that are equal for rows that are equal in every column."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for values in columns:
+        distinct, positions = np.unique_inverse(_bits(values))
+        codes = np.unique_inverse(codes * len(distinct) + positions).inverse_indices
+    return codes
+
+
 def property_codes(properties: Ints) -> Ints | None:
     """Numbers from 0 by first appearance, or None if no property appears twice."""
-    if not _has_repeats(properties):
+    if not has_repeats(properties):
         return None
     distinct = np.where(properties >= 0, properties, -1 - np.arange(len(properties)))
     _, first_rows, codes = np.unique(distinct, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first_rows))[codes]
 
 
-def _has_repeats(properties: Ints) -> bool:
+def has_repeats(properties: Ints) -> bool:
     if (properties[1:] > properties[:-1]).all():
         return False
     in_order = np.sort(properties[properties >= 0])
@@ -131,4 +132,6 @@ def _has_repeats(properties: Ints) -> bool:
 
 
 def _bits(values: NDArray[Any]) -> NDArray[np.uint64]:
+    if values.dtype.kind == "f":
+        values = np.where(np.isnan(values), np.nan, values + 0.0)  # One NaN, and one zero.
     return (values if values.itemsize == 8 else values.astype(np.int64)).view(np.uint64)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from avmledger.data.cells import Coded, as_coded, shown, take
+from avmledger.data.cells import shown, take_or_blank
 from avmledger.data.formats.delimited import WrongEncoding
 from avmledger.data.formats.sources import open_source
 from avmledger.data.options import ReadOptions
-from avmledger.data.parsing.labels import read_labels
+from avmledger.data.parsing.labels import label_key, read_labels
 from avmledger.data.sales.columns import Columns
 from avmledger.errors import InputError
 from avmledger.options.files import FormOptions, JoinOptions
@@ -27,21 +27,14 @@ def join(columns: Columns, asked: JoinOptions) -> None:
     area_rows: dict[str, int] = {}
     labels, codes = read_labels(areas.cells(area_key))
     for row, code in enumerate(codes.tolist()):
-        if code >= 0 and area_rows.setdefault(_key(labels[code]), row) != row:
+        if code >= 0 and area_rows.setdefault(label_key(labels[code]), row) != row:
             raise InputError(
                 f"{table.title} has {shown(labels[code])} more than once in '{area_key}' "
                 f"({table.row_word} {table.body_rows[row]}); --join needs one row for each."
             )
     labels, codes = read_labels(columns.cells(key))
-    rows = np.array([*(area_rows.get(_key(label), -1) for label in labels), -1])[codes]
+    rows = np.array([*(area_rows.get(label_key(label), -1) for label in labels), -1])[codes]
     if (rows < 0).all():
         raise InputError(f"No value of '{key}' is found in {table.title}; check --on.")
     for name in (name for name in table.names if name != area_key):
-        cells = as_coded(areas.cells(name))
-        with_blank = Coded([*cells.values, ""], np.append(cells.codes, len(cells.values)))
-        columns.add_joined(name, take(with_blank, rows), key)
-
-
-def _key(label: str) -> str:
-    """Spreadsheets drop the leading zeros of postcodes and tracts, often in one file only."""
-    return label.lstrip("0") if label.isdecimal() else label.casefold()
+        columns.add_joined(name, take_or_blank(areas.cells(name), rows), key)

@@ -1,5 +1,6 @@
 """The one path of checks from a file or a frame to usable rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from avmledger.arrays import Dates
 from avmledger.data.formats.sources import open_source
 from avmledger.data.options import ReadOptions
-from avmledger.data.sales import exclusions, roles
+from avmledger.data.sales import deeds, exclusions, roles
 from avmledger.data.sales.columns import Columns, Typed
 from avmledger.data.sales.joins import join
 from avmledger.data.sales.selection import Selection
@@ -18,10 +19,14 @@ from avmledger.errors import InputError
 
 def read_sales(source: object, options: ReadOptions) -> Sales:
     """Reads a file, a frame or a reference dataset, and accounts for every data row."""
+    return usable_rows(open_sales(source, options), {})
+
+
+def open_sales(source: object, options: ReadOptions) -> Columns:
     columns = open_columns(source, options)
     if columns.options.target is None:
         raise ask_for_target(source, columns)
-    return _usable_rows(columns, {})
+    return columns
 
 
 def read_properties(source: object, options: ReadOptions, like: dict[str, Kind]) -> Sales:
@@ -33,7 +38,7 @@ def read_properties(source: object, options: ReadOptions, like: dict[str, Kind])
     columns = open_columns(source, options)
     columns.options = replace(columns.options, target=None, date=options.date, keep=tuple(like))
     spelled = {columns.find(name, "the model"): name for name in like}
-    sales = _usable_rows(columns, {found: like[name] for found, name in spelled.items()})
+    sales = usable_rows(columns, {found: like[name] for found, name in spelled.items()})
     stored = [replace(c, name=spelled.get(c.name, c.name)) for c in sales.columns.values()]
     date = sales.options.date
     return replace(
@@ -59,7 +64,13 @@ def open_columns(source: object, options: ReadOptions) -> Columns:
     return columns
 
 
-def _usable_rows(columns: Columns, like: dict[str, Kind]) -> Sales:
+def usable_rows(
+    columns: Columns,
+    like: dict[str, Kind],
+    valuations: Sequence[str] = (),
+    stratum: str | None = None,
+) -> Sales:
+    """`valuations`, within each `stratum`, give away the deeds that are for several parcels."""
     opened, options = columns.source, roles.resolve(columns.options, columns)
     typed, sold_on = _read_roles(columns, options, like)
     ids, properties = columns.ids(options.id) if options.id else (None, None)
@@ -71,10 +82,20 @@ def _usable_rows(columns: Columns, like: dict[str, Kind]) -> Sales:
         price = np.full(len(columns.source_rows), np.nan)
     for condition in options.where:
         account.exclude(~columns.holds(condition), f"--where {condition}")
-    if options.target and properties is not None and sold_on is not None:
-        exclusions.exclude_repeats(account, properties, sold_on, price)
+    has_repeats = properties is not None and exclusions.has_repeats(properties)
+    named = [*options.keep, *options.numbers, *options.dates] if has_repeats else []
+    marks = [(typed.get(name) or columns.infer(name)).column.values for name in named]
+    if options.target and has_repeats and properties is not None and sold_on is not None:
+        exclusions.exclude_repeats(account, properties, sold_on, price, marks)
+    lots = [np.empty(0, int)]
     if options.sale_key:
-        exclusions.exclude_by_deed(account, columns.ids(options.sale_key)[1], properties)
+        numbers = columns.ids(options.sale_key)[1]
+        lots.append(deeds.exclude_by_number(account, numbers, properties, sold_on, price, marks))
+    figures = [typed[columns.find(name, "--valuation")].column for name in valuations]
+    classes = [columns.read_as(columns.find(stratum, ""), "category").column] if stratum else []
+    if figures and sold_on is not None:
+        values, strata = [each.values for each in figures], classes[0].values if classes else None
+        lots.append(deeds.exclude_portfolios(account, properties, sold_on, price, values, strata))
     if not account.is_usable.any():
         raise InputError(f"Every row of {opened.table.title} is left out: {account.summary()}.")
 
@@ -90,7 +111,7 @@ def _usable_rows(columns: Columns, like: dict[str, Kind]) -> Sales:
             None if sold_on is None else sold_on[usable],
         )
     excluded_rows, exclusion_reasons = account.excluded()
-    return Sales(
+    sales = Sales(
         name=opened.name,
         sha256=opened.sha256,
         options=options,
@@ -110,6 +131,17 @@ def _usable_rows(columns: Columns, like: dict[str, Kind]) -> Sales:
         credit=opened.reference.credit if opened.reference else None,
         remarks={name: n for name, n in opened.table.remarks.items() if n},
     )
+    if not figures or not len(rows := np.sort(np.concatenate(lots))):
+        return sales
+    deed_lots = replace(
+        sales,
+        source_rows=columns.source_rows[rows],
+        price=price[rows],
+        property_ids=None if ids is None else ids[rows],
+        sold_on=None if sold_on is None else sold_on[rows],
+        columns={column.name: column.at(rows) for column in figures + classes},
+    )
+    return replace(sales, deed_lots=deed_lots)
 
 
 def _read_roles(

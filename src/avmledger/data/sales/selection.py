@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from avmledger.arrays import Floats, Ints
-from avmledger.data.cells import compact
 from avmledger.data.limits import MAX_CATEGORIES, MAX_CELL_CHARACTERS, check_size
 from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.kinds import likely_kind
@@ -62,7 +61,7 @@ class Selection:
             return ColumnReading(name, "not read", "left out", objection)
         if (typed := typed or self._read(name)) is None:
             return ColumnReading(name, "date", "left out", "its day and month could be swapped")
-        column = _usable_part(typed.column, self._rows)
+        column = typed.column.at(self._rows)
         n_missing = len(column.values) - int(np.count_nonzero(column.is_known()))
         n_stray = 0 if typed.is_stray is None else int(np.count_nonzero(typed.is_stray[self._rows]))
         if name in options.asked_for and n_missing == len(column.values):
@@ -80,6 +79,8 @@ class Selection:
         if column.kind == "category":
             note = counted(len(column.labels), "category", "categories")
             note += f", with the rare ones as {RARE}" * (RARE in column.labels)
+        if name in self._columns.borrowed:
+            note = ", ".join(filter(None, [note, "from the roll"]))
         use = "feature" if not objection else "id" if name in options.id else "kept"
         use = {options.date: "date", options.target: "price"}.get(name, use)
         return ColumnReading(name, column.kind, use, note, n_missing, n_stray)
@@ -130,10 +131,3 @@ class Selection:
                 return None
             raise
         return columns.read_as(name, "category") if features.is_code(typed.column) else typed
-
-
-def _usable_part(column: Column, rows: Ints | slice) -> Column:
-    if column.kind != "category" or isinstance(rows, slice):
-        return replace(column, values=column.values[rows])
-    used, codes = compact(column.values[rows], len(column.labels))
-    return replace(column, values=codes, labels=tuple(column.labels[i] for i in used.tolist()))

@@ -1,12 +1,13 @@
 """A file once it has been read: typed columns, usable rows and an account of the rest."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avmledger.arrays import Dates, Flags, Floats, Ints, Texts
+from avmledger.data.cells import compact
 from avmledger.data.options import ReadOptions
 
 Kind = Literal["number", "category", "date"]
@@ -27,6 +28,18 @@ class Column:
 
     def is_known(self, rows: Ints | slice = slice(None)) -> Flags:
         return self.values[rows] >= 0 if self.kind == "category" else ~np.isnan(self.values[rows])
+
+    def at(self, rows: Ints | slice) -> "Column":
+        if self.kind != "category" or isinstance(rows, slice):
+            return replace(self, values=self.values[rows])
+        used, codes = compact(self.values[rows], len(self.labels))
+        return replace(self, values=codes, labels=tuple(self.labels[i] for i in used.tolist()))
+
+    def beside(self, rows: Ints) -> "Column":
+        """Its values for the rows of another file. A row of -1 has no match, and is missing."""
+        missing = {"category": -1, "number": np.nan, "date": np.datetime64("NaT")}[self.kind]
+        padded = np.append(self.values, np.array(missing, self.values.dtype))
+        return replace(self, values=padded).at(rows)
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,18 @@ class Sales:
     credit: str | None = None
     remarks: dict[str, int] = field(default_factory=dict)  # title_rows and hidden_rows, if any.
     join_keys: dict[str, str] = field(default_factory=dict)  # What each joined column came by.
+    # For supplied figures: the parcels of multi-parcel deeds, which are among the excluded rows.
+    deed_lots: "Sales | None" = None
+    roll: "Roll | None" = None
+    points: Floats | None = None  # For a roll, where each property lies. They are never stored.
 
     def __len__(self) -> int:
         return len(self.source_rows)
+
+
+@dataclass(frozen=True)
+class Roll:
+    """An assessment roll's parcels, sold or not."""
+
+    parcels: Sales
+    of_sales: Ints  # Each sale's position among the parcels, or -1.

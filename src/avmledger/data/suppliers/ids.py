@@ -19,10 +19,12 @@ _LEADING_ZEROS = re.compile(r"0(?<!\d0)0*(?=\d)")
 
 
 class PropertyIndex:
-    """The sales' properties, numbered from 0."""
+    """The properties of the sales, or of a roll, numbered from 0."""
 
-    def __init__(self, ids: Texts) -> None:
-        self._ids, self.of_sales = _distinct(ids)
+    def __init__(self, ids: Texts, owner: str = "the sales") -> None:
+        self._owner = owner
+        self._whose = owner + ("'" if owner.endswith("s") else "'s")
+        self._ids, self.of_rows = _distinct(ids)
         self._numbers = cache(self._numbers_by)
 
     def __len__(self) -> int:
@@ -48,8 +50,8 @@ class PropertyIndex:
                 [key], ours = form([theirs[i]]), zip(self._ids, form(self._ids), strict=True)
                 one, other, *_ = (shown(given) for given, its_key in ours if its_key == key)
                 raise InputError(
-                    f"The id {shown(theirs[i])} in {title} could be the sales' {one} or {other}: "
-                    "write the ids alike in both files."
+                    f"The id {shown(theirs[i])} in {title} could be {self._whose} {one} or "
+                    f"{other}: write the ids alike in both files."
                 )
         self._check(theirs, found, title)
         return np.append(found, UNKNOWN)[positions]
@@ -67,16 +69,17 @@ class PropertyIndex:
         if uses.max() > 1:
             one, other, *_ = (shown(theirs[i]) for i in np.flatnonzero(found == uses.argmax()))
             raise InputError(
-                f"The ids {one} and {other} in {title} could both be the sales' "
+                f"The ids {one} and {other} in {title} could both be {self._whose} "
                 f"{shown(self._ids[uses.argmax()])}: write the ids alike in both files."
             )
         if not theirs or not self._ids:
-            raise InputError(f"There are no ids in {'the sales' if theirs else title}: check `id`.")
+            raise InputError(f"There are no ids in {self._owner if theirs else title}: check `id`.")
         if uses.sum() < LEAST_MATCHED * min(len(theirs), len(self)):
             raise InputError(
-                f"Only {uses.sum():,} of the {len(theirs):,} ids in {title} are among the sales' "
-                f"{len(self):,}. It has ids such as {shown(theirs[found.argmin()])}, and the sales "
-                f"such as {shown(self._ids[0])}: check `id`, and that the file is for these sales."
+                f"Only {uses.sum():,} of the {len(theirs):,} ids in {title} are among "
+                f"{self._whose} {len(self):,}. It has ids such as {shown(theirs[found.argmin()])}, "
+                f"and {self._owner} such as {shown(self._ids[0])}: check `id`, and that the file "
+                "is for these sales."
             )
 
 

@@ -54,17 +54,13 @@ def match_file(source: object, options: ReadOptions, sales: Sales, index: Proper
 
     rows = np.flatnonzero(account.is_usable)
     rows = rows[np.argsort(keys[rows], kind="stable")]
-    places, rivals = _choose(keys[rows], _keys(index.of_sales, sales.sold_on))
+    places, rivals = _choose(keys[rows], _keys(index.of_rows, sales.sold_on))
     for sale in np.flatnonzero(rivals >= 0)[:1]:
         raise _undecided(theirs, sorted(rows[[places[sale], rivals[sale]]]), title)
     chosen = np.append(rows, -1)[places]
     account.exclude(~np.isin(np.arange(len(theirs)), chosen), "for another date")
 
-    missing = {"number": np.array(np.nan), "date": np.array("NaT", "datetime64[D]")}
-    columns = {
-        name: replace(column, values=np.append(column.values, missing[column.kind])[chosen])
-        for name, column in named.items()
-    }
+    columns = {name: column.beside(chosen) for name, column in named.items()}
     file = {
         "name": title if isinstance(source, str) else theirs.name,
         "sha256": theirs.sha256,

@@ -1,6 +1,6 @@
 -- `ratio_moments` with their standard errors, twice: at the profile's confidence, and at the one
--- that a subgroup's verdict uses (Bonferroni, over the median, COD and PRB of each).
-create macro ratio_errors(scope, trimmed) as table
+-- that a subgroup's verdict uses (Bonferroni, over the statistics judged in each).
+create macro ratio_errors(scope) as table
     select
         *,
         normal_quantile(p) as z,
@@ -23,6 +23,8 @@ create macro ratio_errors(scope, trimmed) as table
     from (
         select
             moments.*,
+            gini.mki,
+            gini.mki_se,
             list_slice(by_worth, 1, (n - 1) // n_parts + 1) as cheapest,
             list_slice(by_worth, (n_parts - 1) * (n - 1) // n_parts + 2, n) as dearest,
             coalesce(effect.error_effect, 1) as design_effect,
@@ -38,12 +40,22 @@ create macro ratio_errors(scope, trimmed) as table
         from (
             select
                 *,
-                sum(2 * (kind <> 'all')::integer + (kind in ('column', 'joined'))::integer)
-                    over (partition by run_id, regime, split_no) as n_tests
-            from ratio_moments(scope, trimmed)
+                sum(case
+                    when kind = 'all' or version = 'untrimmed' then 0
+                    when kind in ('column', 'joined') then 3
+                    else 2
+                end) over (partition by run_id, regime, split_no) as n_tests
+            from ratio_moments(scope)
         ) as moments
         inner join stored_runs as run on moments.run_id = run.run_id
         inner join stored_ratio_settings as setting on moments.run_id = setting.run_id
+        left join ratio_mki(scope) as gini
+            on
+                moments.run_id = gini.run_id
+                and moments.regime = gini.regime
+                and moments.split_no is not distinct from gini.split_no
+                and moments.subgroup_no = gini.subgroup_no
+                and moments.version = gini.version
         left join stored_design_effects as effect
             on
                 moments.run_id = effect.run_id

@@ -1,5 +1,5 @@
 -- `ratio_errors` with how far each statistic's interval reaches.
-create macro ratio_margins(scope, trimmed) as table
+create macro ratio_margins(scope) as table
     select
         *,
         floor((n + 1 - z * sqrt(n)) / 2) as median_rank,
@@ -19,5 +19,5 @@ create macro ratio_margins(scope, trimmed) as table
             sqrt(greatest(
                 0, pow(deviation_se, 2) + pow(centre_se, 2) - 2 * skew * centre_se / sqrt(n)
             )) / (deviation_se + centre_se) as joint_share
-        from ratio_errors(scope, trimmed)
+        from ratio_errors(scope)
     ) as multiples;

@@ -1,5 +1,5 @@
--- One row per split and subgroup: the sums that the ratio statistics are made of.
-create macro ratio_moments(scope, trimmed) as table
+-- One row per split, subgroup and version: the sums that the ratio statistics are made of.
+create macro ratio_moments(scope) as table
     select
         run_id,
         regime,
@@ -7,7 +7,9 @@ create macro ratio_moments(scope, trimmed) as table
         is_judged,
         subgroup_no,
         kind,
-        n,
+        is_stratum,
+        version,
+        count(*) as n,
         centre,
         list_sort(list(ratio)) as sorted,
         avg(ratio) as mean_ratio,
@@ -26,13 +28,8 @@ create macro ratio_moments(scope, trimmed) as table
         covar_samp(ratio, log2(worth)) as cov_ratio_worth,
         finite_or_null(corr(ln(ratio), ln(price))) as corr_price,
         finite_or_null(corr(ln(ratio), ln(valuation))) as corr_valuation,
-        -- Tied prices get their mean rank by being taken both ways round.
-        (
-            lean(list(valuation order by price, valuation) filter (where has_mki))
-            + lean(list(valuation order by price asc, valuation desc) filter (where has_mki))
-        ) / 2 / lean(list_sort(list(price) filter (where has_mki))) as mki,
         -- The second key keeps ties from depending on row order.
         list(ratio order by worth, ratio) filter (where is_ranked) as by_worth,
         case when n > 500 then 10 when n > 50 then 4 when n >= 20 then 2 end as n_parts
-    from ratio_centres(scope, trimmed)
-    group by run_id, regime, split_no, is_judged, subgroup_no, kind, n, centre;
+    from ratio_centres(scope)
+    group by run_id, regime, split_no, is_judged, subgroup_no, kind, is_stratum, version, centre;

@@ -1,30 +1,38 @@
--- One row per split, subgroup and statistic, with its interval at the profile's confidence, and
--- the one that its verdict uses.
-create macro ratio_statistics(scope, trimmed) as table
+-- One row per split, subgroup and statistic, untrimmed and trimmed, each with its interval at the
+-- profile's confidence. The rest is of the trimmed sales, for the verdict.
+create macro ratio_statistics(scope) as table
     select
         run_id,
         regime,
         split_no,
         is_judged,
         subgroup_no,
+        is_stratum,
         statistic,
-        n as n_sales,
-        varies,
-        max(n / design_effect) as n_effective,
-        max(mean_log_valuation) as mean_log_valuation,
-        max(corr_price) as corr_price,
-        max(corr_valuation) as corr_valuation,
-        max(z) as z,
-        max(finite_or_null(estimate)) as value,
-        max(finite_or_null(wide_low)) filter (where not is_corrected) as ci_low,
-        max(finite_or_null(wide_high)) filter (where not is_corrected) as ci_high,
-        max(finite_or_null(wide_low)) filter (where is_corrected) as judged_low,
-        max(finite_or_null(wide_high)) filter (where is_corrected) as judged_high
+        max(n) filter (where is_untrimmed) as n_untrimmed,
+        max(figure) filter (where is_untrimmed) as untrimmed_value,
+        max(wide_low) filter (where is_untrimmed and not is_corrected) as untrimmed_low,
+        max(wide_high) filter (where is_untrimmed and not is_corrected) as untrimmed_high,
+        max(n) filter (where is_trimmed) as n_sales,
+        max(figure) filter (where is_trimmed) as value,
+        max(wide_low) filter (where is_trimmed and not is_corrected) as ci_low,
+        max(wide_high) filter (where is_trimmed and not is_corrected) as ci_high,
+        max(wide_low) filter (where is_trimmed and is_corrected) as judged_low,
+        max(wide_high) filter (where is_trimmed and is_corrected) as judged_high,
+        bool_or(is_varied) filter (where is_trimmed) as varies,
+        max(n / design_effect) filter (where is_trimmed) as n_effective,
+        max(mean_log_valuation) filter (where is_trimmed) as mean_log_valuation,
+        max(corr_price) filter (where is_trimmed) as corr_price,
+        max(corr_valuation) filter (where is_trimmed) as corr_valuation,
+        max(z) as z
     from (
         select
             *,
-            widened(estimate, low, -1, design_effect, shift) as wide_low,
-            widened(estimate, high, 1, design_effect, shift) as wide_high
+            version <> 'trimmed' as is_untrimmed,
+            version <> 'untrimmed' as is_trimmed,
+            finite_or_null(estimate) as figure,
+            finite_or_null(widened(estimate, low, -1, design_effect, shift)) as wide_low,
+            finite_or_null(widened(estimate, high, 1, design_effect, shift)) as wide_high
         from (
             select
                 run_id,
@@ -33,6 +41,8 @@ create macro ratio_statistics(scope, trimmed) as table
                 is_judged,
                 subgroup_no,
                 kind,
+                is_stratum,
+                version,
                 n,
                 z,
                 design_effect,
@@ -40,7 +50,7 @@ create macro ratio_statistics(scope, trimmed) as table
                 corr_price,
                 corr_valuation,
                 is_corrected,
-                deviation > 1e-12 * centre as varies,
+                deviation > 1e-12 * centre as is_varied,
                 unnest([
                     'median_ratio', 'mean_ratio', 'weighted_mean_ratio', 'cod', 'prd', 'prb', 'mki',
                     'vei', 'near_median'
@@ -58,7 +68,7 @@ create macro ratio_statistics(scope, trimmed) as table
                     / nth_smallest(sorted, n + 1 - round((n + 1 - cod_z * sqrt(n)) / 2)),
                     prd - prd_margin,
                     prb - prb_margin,
-                    null,
+                    mki - t * mki_se,
                     vei - z * vei_se
                 ]) as low,
                 unnest([
@@ -69,11 +79,11 @@ create macro ratio_statistics(scope, trimmed) as table
                     / nth_smallest(sorted, round((n + 1 - cod_z * sqrt(n)) / 2)),
                     prd + prd_margin,
                     prb + prb_margin,
-                    null,
+                    mki + t * mki_se,
                     vei + z * vei_se
                 ]) as high
-            from ratio_margins(scope, trimmed)
+            from ratio_margins(scope)
         ) as stacked
         where not (kind = 'value_band' and statistic in ('prd', 'prb', 'mki', 'vei'))
     ) as bounded
-    group by run_id, regime, split_no, is_judged, subgroup_no, statistic, n, varies;
+    group by run_id, regime, split_no, is_judged, subgroup_no, is_stratum, statistic;

@@ -7,27 +7,20 @@ create macro ratio_table(scope) as table
         study.dimension,
         study.subgroup,
         study.statistic,
-        study.value,
-        study.ci_low,
-        study.ci_high,
+        study.untrimmed_value as value,
+        study.untrimmed_low as ci_low,
+        study.untrimmed_high as ci_high,
         study.verdict,
-        study.n_sales,
+        study.n_untrimmed as n_sales,
         case when study.is_judged then study.range_low end as range_low,
         case when study.is_judged then study.range_high end as range_high,
         case when study.is_judged then study.judged_low end as judged_low,
         case when study.is_judged then study.judged_high end as judged_high,
-        trimmed.value as trimmed_value,
-        trimmed.ci_low as trimmed_ci_low,
-        trimmed.ci_high as trimmed_ci_high,
-        study.n_sales - trimmed.n_sales as n_outliers,
+        study.value as trimmed_value,
+        study.ci_low as trimmed_ci_low,
+        study.ci_high as trimmed_ci_high,
+        study.n_untrimmed - study.n_sales as n_outliers,
         study.note,
         study.kind,
         study.subgroup_no
-    from ratio_verdicts(scope) as study
-    inner join ratio_statistics(scope, true) as trimmed
-        on
-            study.run_id = trimmed.run_id
-            and study.regime = trimmed.regime
-            and study.split_no is not distinct from trimmed.split_no
-            and study.subgroup_no = trimmed.subgroup_no
-            and study.statistic = trimmed.statistic;
+    from ratio_verdicts(scope) as study;

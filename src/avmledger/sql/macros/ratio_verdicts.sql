@@ -29,6 +29,8 @@ create macro ratio_verdicts(scope) as table
         select
             *,
             is_adequate and varies and coalesce(weaker_slope > slope_z, true)
+            -- MKI ranks by price alone, so noise in the prices can put it anywhere under 1.
+            and statistic <> 'mki'
             -- An accurate model has a low COD too, so that is never a failure.
             and (
                 judged_low > range_high + 1e-12
@@ -46,15 +48,8 @@ create macro ratio_verdicts(scope) as table
                 *,
                 range_margin * (range_high - range_low) as margin,
                 least(slope_sign * judged_slopes[1], slope_sign * judged_slopes[2]) as weaker_slope,
-                doubt(
-                    is_adequate,
-                    value,
-                    case when statistic = 'mki' then value else judged_low end,
-                    case when statistic = 'mki' then value else judged_high end,
-                    range_low,
-                    range_high,
-                    margin
-                ) as plain_doubt
+                doubt(is_adequate, value, judged_low, judged_high, range_low, range_high, margin)
+                    as plain_doubt
             from ratio_ranges(scope)
         ) as compared
     ) as doubted;

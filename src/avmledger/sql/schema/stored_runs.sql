@@ -40,5 +40,10 @@ create table stored_runs (
     name varchar,
     max_score_gap double,
     max_fsd_ratio double,
-    max_fairness_gap double
+    max_fairness_gap double,
+    max_trimmed_share double,
+    max_change_gap double,
+    max_odd_change double,
+    max_closer_before double,
+    assessment_level double
 );

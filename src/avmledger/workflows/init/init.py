@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 from avmledger.audit.leakage import find_giveaway
 from avmledger.data.references import REFERENCES
-from avmledger.data.sales.read import open_columns, read_sales
+from avmledger.data.sales.read import open_columns
 from avmledger.data.sales.suggestions import suggest_roles
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
@@ -18,7 +18,8 @@ from avmledger.outputs import replacing
 from avmledger.templating import text_environment
 from avmledger.wording import printable
 from avmledger.workflows.features import properties_of
-from avmledger.workflows.run.planning import each_run, reading_options
+from avmledger.workflows.run.planning import each_run
+from avmledger.workflows.run.reading import read_audited, reading_options
 from avmledger.workflows.run.summary import dataset_summary
 
 _MOST_GROUPS = 200
@@ -89,7 +90,7 @@ def _read(options: RunOptions, target: str) -> tuple[Sales, list[str]]:
     giveaways: list[str] = []
     while True:
         trial = replace(options, target=target, ignore=[*options.ignore, *giveaways])
-        sales = read_sales(options.source, reading_options(trial))
+        sales = read_audited(trial)
         found = find_giveaway(properties_of(sales), sales.price, allowed=sales.options.asked_for)
         if found is None or not options.target:
             return sales, giveaways

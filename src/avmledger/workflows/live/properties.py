@@ -22,7 +22,7 @@ from avmledger.workflows.live.run_defaults import RunDefaults
 from avmledger.workflows.live.subgroups import calibration_dimension, monitored_dimensions
 from avmledger.workflows.live.usable import UsableRows
 from avmledger.workflows.run.grouping import column_named
-from avmledger.workflows.run.supplied import assessed_share
+from avmledger.workflows.run.strata import assessed_share
 
 
 @dataclass(frozen=True, kw_only=True)

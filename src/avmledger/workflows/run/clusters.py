@@ -1,6 +1,5 @@
 """A run's clusters, from --cluster or from its coordinates, and their design effects as rows."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,13 +7,14 @@ import numpy as np
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit import clusters
+from avmledger.data.coordinates import in_degrees
+from avmledger.data.sales.exclusions import repeats
 from avmledger.data.sales.usable import Column, Sales
 from avmledger.errors import InputError
 from avmledger.ledger.part import Part
 from avmledger.workflows.run.grouping import Dimension, column_named
 
 MIN_CLUSTERS = 10
-_COORDINATES = ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
 
 
 def named_clusters(sales: Sales, name: str) -> Ints:
@@ -30,18 +30,23 @@ def named_clusters(sales: Sales, name: str) -> Ints:
 
 def located_clusters(sales: Sales, dimensions: Sequence[Dimension]) -> Ints | None:
     """Sales with identical stored coordinates, unless those merely locate a named group."""
-    numbers = [column for column in sales.columns.values() if column.kind == "number"]
-    north, east = (
-        next((c for c in numbers if words & {*re.findall("[a-z]+", c.name.lower())}), None)
-        for words in _COORDINATES
-    )
-    if north is None or east is None or north is east:
+    names = in_degrees(name for name, column in sales.columns.items() if column.kind == "number")
+    if names is None:
         return None
-    points = clusters.by_location(north.values, east.values)
+    points = clusters.by_location(*(sales.columns[name].values for name in names))
     if points is None or any(_is_fixed_by(dimension, points) for dimension in dimensions):
         return None
     units = clusters.units(points, sales.property_codes)
     return units if units.max() + 1 < len(units) else None
+
+
+def shared_sales(sales: Sales) -> Ints | None:
+    """Rows that are one sale, such as those of two years' rolls, share the error in its price."""
+    codes = sales.property_codes
+    if codes is None or sales.sold_on is None:
+        return None
+    is_repeat = repeats([codes, sales.sold_on, sales.price], ~np.isnat(sales.sold_on))
+    return codes if is_repeat.any() else None
 
 
 def cluster_rows(

@@ -1,12 +1,12 @@
 """Sorting sales into the subgroups that a run reports on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from avmledger.arrays import Dates, Floats, Ints
+from avmledger.arrays import Dates, Flags, Floats, Ints
 from avmledger.audit.segments import round_edges
 from avmledger.data.formats.table import folded, is_mentioned, spellings
 from avmledger.data.sales.usable import Column, Sales
@@ -42,6 +42,10 @@ def column_named(sales: Sales, name: str) -> Column:
     raise InputError(f"The column '{name}' cannot be used here: {nearest(name, sales.columns)}")
 
 
+def has_column(sales: Sales, name: str) -> bool:
+    return any(folded(name) in spellings(known) for known in sales.columns)
+
+
 def stored_column(sales: Sales, name: str) -> Column:
     """A column of a recorded run's sales, which hold only those that the run named."""
     try:
@@ -53,12 +57,18 @@ def stored_column(sales: Sales, name: str) -> Column:
         ) from None
 
 
-def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
+def is_built_in(name: str) -> bool:
+    return name.casefold() == VALUE_BAND
+
+
+def by_column(
+    sales: Sales, spec: str, as_codes: bool = False, edges: Sequence[float] | None = None
+) -> Dimension:
     """A category by its labels, a date by period, and a number at its edges or by fifths.
 
     A number with few values, or one that `as_codes` says is a code, is grouped by value.
     """
-    name, edges = parse_group(spec)
+    name, edges = parse_group(spec) if edges is None else (spec, edges)
     column = column_named(sales, name)
     if column.name in made_of_price(sales):
         raise InputError(
@@ -92,6 +102,17 @@ def by_column(sales: Sales, spec: str, as_codes: bool = False) -> Dimension:
         "joined" if column.is_joined and _describes_areas(sales, column.name, codes) else "column"
     )
     return Dimension(column.name, kind, labels, codes, edges)
+
+
+def without_unknown(dimension: Dimension, is_unknown: Flags) -> Dimension:
+    """Sales whose parcel is not in the roll lower the hit rate, but are no group of their own."""
+    if dimension.labels[-1] != MISSING:
+        return dimension
+    codes = np.where(
+        is_unknown & (dimension.codes == len(dimension.labels) - 1), -1, dimension.codes
+    )
+    n_labels = len(dimension.labels) - int(codes.max() < len(dimension.labels) - 1)
+    return replace(dimension, labels=dimension.labels[:n_labels], codes=codes)
 
 
 def areas_of(sales: Sales, attribute: str) -> Ints:

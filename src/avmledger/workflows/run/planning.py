@@ -14,18 +14,18 @@ from avmledger.audit.claims import stated_doubt
 from avmledger.audit.inputs import Properties, Recipe, Split
 from avmledger.audit.methods import check_recipe, needs_training
 from avmledger.audit.models import SUPPLIED, resolve_model
-from avmledger.data.options import ReadOptions
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.options.run import REGIMES, VALUE_BAND, RunOptions
 from avmledger.options.suppliers import FIGURES
-from avmledger.options.values import parse_group, parse_level
+from avmledger.options.values import parse_level
 from avmledger.wording import counted
 from avmledger.workflows.features import arrange, properties_of
 from avmledger.workflows.run import grouping
-from avmledger.workflows.run.clusters import located_clusters, named_clusters
+from avmledger.workflows.run.clusters import located_clusters, named_clusters, shared_sales
 from avmledger.workflows.run.grouping import Dimension
 from avmledger.workflows.run.profile import load_profile
+from avmledger.workflows.run.strata import Stratum, strata_of
 from avmledger.workflows.run.supplied import ONE_FSD_LEVEL, Claims, Stated, claims_of
 from avmledger.workflows.run.suppliers import naming
 
@@ -78,27 +78,7 @@ class PlannedRun:
     clusters: Ints | None  # Equal for sales that err together.
     claims: Claims | None
     profile: dict[str, Any]
-
-
-def reading_options(options: RunOptions) -> ReadOptions:
-    grouped = [*options.group, *filter(None, [options.area, options.calibrate_by])]
-    grouped += [str(join.on) for join in options.joins]
-    keep = [name for name, _ in map(parse_group, grouped) if not _is_built_in(name)]
-    keep += [options.cluster] if options.cluster else []
-    if not options.is_supplied:
-        return ReadOptions.of(options, keep=tuple(keep))
-    runs = [options.for_supplier(supplier) for supplier in options.suppliers]
-    in_file = [run for run, s in zip(runs, options.suppliers, strict=True) if s.data is None]
-    in_file = in_file if runs else [options]
-    of_sales = [options.list_price, *(run.price_index for run in runs or [options])]
-    return ReadOptions.of(
-        options,
-        fits_model=False,
-        feature=(),
-        keep=(*keep, *options.feature),
-        numbers=(*(c for run in in_file for c in run.figure_columns), *filter(None, of_sales)),
-        dates=tuple(column for run in in_file for column in run.date_columns),
-    )
+    strata: list[Stratum]  # If there are any, they are the first of the dimensions.
 
 
 def each_run(options: RunOptions, tuning: Tuning | None = None) -> list[RunOptions]:
@@ -139,8 +119,16 @@ def plan_runs(
     """`stated` has, by the run's name, any figures that are not among the sales' columns."""
     properties = properties_of(sales)
     specs = runs[0].group or sales.default_groups
-    specs = tuple(spec for spec in dict.fromkeys(specs) if not _is_built_in(spec))
+    specs = tuple(spec for spec in dict.fromkeys(specs) if not grouping.is_built_in(spec))
     dimensions = [grouping.by_column(sales, spec) for spec in specs]
+    if runs[0].stratum:
+        classes = grouping.by_column(sales, runs[0].stratum, as_codes=True)
+        others = (each for each in dimensions if each.name != classes.name)
+        dimensions = [replace(classes, kind="column"), *others]
+    if sales.roll:
+        dimensions = [
+            grouping.without_unknown(each, sales.roll.of_sales < 0) for each in dimensions
+        ]
     if sales.sold_on is not None:
         dimensions.append(grouping.by_period(sales.sold_on))
     if runs[0].cluster:
@@ -148,6 +136,7 @@ def plan_runs(
         properties = replace(properties, property_codes=clusters)
     else:
         clusters = located_clusters(sales, dimensions)
+        clusters = shared_sales(sales) if clusters is None else clusters
     if runs[0].list_price:
         dimensions.append(grouping.by_listing(sales, runs[0].list_price))
     audits = []
@@ -197,6 +186,7 @@ def _plan(
         calibration_labels=labels,
         held_out=tuning.held_out if tuning else None,
     )
+    profile = load_profile(options, float(recipe.level))
     return PlannedRun(
         sales=sales,
         options=options,
@@ -205,7 +195,8 @@ def _plan(
         dimensions=dimensions,
         clusters=clusters,
         claims=claims,
-        profile=load_profile(options, float(recipe.level)),
+        profile=profile,
+        strata=strata_of(sales, options, dimensions[0].labels, profile) if options.stratum else [],
     )
 
 
@@ -227,10 +218,6 @@ def _recipe(options: RunOptions, tuning: Tuning | None) -> Recipe:
 def _calibration_column(options: RunOptions) -> str | None:
     is_band = (options.calibrate_by or VALUE_BAND).casefold() == VALUE_BAND
     return None if is_band else options.calibrate_by
-
-
-def _is_built_in(name: str) -> bool:
-    return name.casefold() == VALUE_BAND
 
 
 def _with_clues(

@@ -19,7 +19,8 @@ _SHARES = (
     *("share_margin", "fail_margin", "hold_margin", "max_tail_share", "max_faulty_share"),
     *("max_wide_share", "min_hit_rate", "max_hit_rate_gap", "min_ppe10", "max_right_tail"),
     *("max_median_error", "max_near_share", "max_close_share", "max_market_movement"),
-    *("max_score_gap", "max_fairness_gap"),
+    *("max_score_gap", "max_fairness_gap", "max_change_gap", "max_odd_change", "max_closer_before"),
+    "max_trimmed_share",
 )
 
 
@@ -30,10 +31,16 @@ def has_ranges(options: RunOptions) -> bool:
 def default_profile(options: RunOptions) -> str:
     if not options.valuation:
         return "intervals"
+    if options.stratum or options.roll:
+        return "residential"
     is_for_lending = (
         options.is_vendor or options.date_columns or options.confidence or options.list_price
     )
     return "lender" if has_ranges(options) or is_for_lending else "residential"
+
+
+def judges_ratios(options: RunOptions) -> bool:
+    return "ratio" in load_profile(options, 0.9)["binding"]
 
 
 def load_profile(options: RunOptions, level: float) -> dict[str, Any]:
@@ -69,6 +76,8 @@ def load_profile(options: RunOptions, level: float) -> dict[str, Any]:
             "give --fsd, or --lower and --upper, or choose the profile lender or residential."
         )
     in_order = [topic for topic in TOPICS if topic in binding]
+    if implied and "edition" not in changes:
+        profile["edition"] = "own ranges"
     return {**profile, **changes, "binding": in_order, "name": Path(name).name}
 
 
@@ -79,6 +88,9 @@ def _check(key: str, value: Any) -> None:
         for topic in map(str, value):
             if topic not in TOPICS:
                 raise InputError(f"There is no topic '{topic}': {nearest(topic, TOPICS)}")
+    elif key == "edition":
+        if not isinstance(value, str) or not value.isprintable() or len(value) > 100:
+            raise InputError("The profile's 'edition' must be one short line of text.")
     elif key in RANGED_STATISTICS:
         is_pair = isinstance(value, list) and len(value) == 2 and all(map(_is_number, value))
         if not is_pair or value[0] > value[1]:

@@ -12,16 +12,21 @@ from avmledger.audit.inputs import Split
 from avmledger.audit.methods import is_light, log_scale, needs_training
 from avmledger.audit.models import MODEL_NAMES, SUPPLIED
 from avmledger.ledger.definitions import tables
-from avmledger.ledger.digest import canonical_json
+from avmledger.ledger.digest import canonical_json, json_digest
 from avmledger.ledger.row_types import RunRow
 from avmledger.options.base import declared
 from avmledger.options.run import PlanOptions, RunOptions
 from avmledger.version import VERSION
 from avmledger.workflows.run.planning import PlannedRun
 from avmledger.workflows.run.profile import has_ranges
+from avmledger.workflows.run.roll_rows import roll_record
+from avmledger.workflows.run.strata import assessed_share
 
 # The dataset records how its file was read, and how work was spread makes no difference.
-_SETTINGS = declared(RunOptions).keys() - {*declared(PlanOptions), "model", "profile", "supplier"}
+_SETTINGS = declared(RunOptions).keys() - {
+    *declared(PlanOptions),
+    *("model", "profile", "supplier", "roll", "prior"),  # These are recorded in another form.
+}
 
 
 def run_record(audit: PlannedRun) -> dict[str, Any]:
@@ -37,6 +42,15 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
         settings["file"] = claims.delivery.file
     if claims and claims.sources:
         settings["sources"] = claims.sources
+    if audit.sales.roll:
+        settings["roll"] = roll_record(audit.sales, audit.options)
+    # The profiles may be files, which a replay must do without.
+    settings["strata"] = [
+        {"name": own.name, "assessment_level": own.assessment_level}
+        for own in audit.options.own_strata
+    ]
+    if audit.strata:
+        settings["strata_profiles"] = json_digest([stratum.profile for stratum in audit.strata])
     tolerances = sorted(profile.keys() & tables()["stored_runs"].column_types.keys() - {"name"})
     return {
         "model": model_name(audit.options.model[0]) if audit.options.model else SUPPLIED,
@@ -48,6 +62,7 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
         "fsd_multiple": claims and claims.fsd_multiple,
         "is_time_adjusted": claims is not None and claims.time_factor is not None,
         "trend_error": claims and claims.trend_error,
+        "assessment_level": assessed_share(audit.options) if claims else None,
         "has_ranges": has_ranges(audit.options),
         "binding_topics": ",".join(profile["binding"]),
         "fails_above": round(alpha + profile["fail_margin"], 10),

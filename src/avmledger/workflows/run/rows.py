@@ -16,7 +16,8 @@ from avmledger.workflows.run import grouping
 from avmledger.workflows.run.clusters import cluster_rows
 from avmledger.workflows.run.grouping import Dimension
 from avmledger.workflows.run.planning import PlannedRun
-from avmledger.workflows.run.profile import RANGED_STATISTICS, has_ranges
+from avmledger.workflows.run.profile import has_ranges
+from avmledger.workflows.run.roll_rows import ratio_rows
 from avmledger.workflows.run.split_rows import (
     Tables,
     assignment_rows,
@@ -91,8 +92,8 @@ def run_rows(
         *parts.values(),
         *_subgroup_rows(dimensions, staging),
         *_cluster_rows(audit, dimensions, tallies),
-        *_ratio_rows(audit.profile, len(audit.splits) if audit.claims else 0),
-        Part("stored_claims").add(audit.claims.as_columns() if audit.claims else {}),
+        *ratio_rows(audit, 1 + sum(len(band.labels) for band in bands)),
+        Part("stored_claims").add(_claim_columns(audit)),
         Part("stored_unused_rows").add(_unused_columns(audit)),
         _area_rows(audit),
         Part.of_rows("stored_far_sales", _far_sale_rows(audit)),
@@ -192,22 +193,11 @@ def _subgroup(dimension: Dimension, code: int) -> dict[str, Any]:
     }
 
 
-def _ratio_rows(profile: dict[str, Any], judged_split: int) -> list[Part]:
-    scale = {"median_ratio": profile["target"]}
-    ranges = [
-        {
-            "statistic": name,
-            "range_low": profile[name][0] * scale.get(name, 1),
-            "range_high": profile[name][1] * scale.get(name, 1),
-        }
-        for name in RANGED_STATISTICS
-    ]
-    setting = {name: profile[name] for name in ("confidence", "group_tolerance", "min_sales")}
-    setting |= {"split_no": judged_split, "profile": profile["name"]}
-    return [
-        Part.of_rows("stored_ratio_ranges", ranges),
-        Part.of_rows("stored_ratio_settings", [setting]),
-    ]
+def _claim_columns(audit: PlannedRun) -> dict[str, Any]:
+    columns = audit.claims.as_columns() if audit.claims else {}
+    if roll := audit.sales.roll:
+        columns["roll_row"] = np.append(roll.parcels.source_rows, np.nan)[roll.of_sales]
+    return columns
 
 
 def _far_sale_rows(audit: PlannedRun) -> list[dict[str, Any]]:

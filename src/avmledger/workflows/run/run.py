@@ -9,7 +9,6 @@ from pathlib import Path
 from avmledger.audit.claims import refuse_score_as_fsd
 from avmledger.audit.inputs import Properties
 from avmledger.audit.leakage import find_giveaway
-from avmledger.data.sales.read import read_sales
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.ledger.digest import json_digest
@@ -23,9 +22,11 @@ from avmledger.shell import quote
 from avmledger.wording import listed
 from avmledger.workflows.dataset_rows import DatasetRows, dataset_rows
 from avmledger.workflows.output import check_writable
-from avmledger.workflows.run.planning import PlannedRun, each_run, plan_runs, reading_options
+from avmledger.workflows.run.planning import PlannedRun, each_run, plan_runs
+from avmledger.workflows.run.reading import read_audited
 from avmledger.workflows.run.record import is_own_model, run_record
 from avmledger.workflows.run.rows import run_rows
+from avmledger.workflows.run.strata import check_names
 from avmledger.workflows.run.summary import dry_run_summary, run_summaries
 from avmledger.workflows.run.suppliers import naming, read_suppliers
 from avmledger.workflows.workers import workers
@@ -41,7 +42,7 @@ class Recorded:
 def dry_run(options: RunOptions, ledger: LedgerFile) -> Row:
     """Everything that `run` does before it fits."""
     runs = each_run(options)
-    sales = read_sales(options.source, reading_options(options))
+    sales = read_audited(options)
     return dry_run_summary(_plan(sales, options, runs, ledger))
 
 
@@ -57,6 +58,7 @@ def _plan(
         runs = each_run(tuned, tuning)
     runs = [replace(run, cascade=None) for run in runs]
     audits = plan_runs(sales, runs, tuning, read_suppliers(sales, options))
+    check_names(options.own_strata, audits[0].strata)
     if not options.is_supplied:
         check_features(sales, audits[0].inputs.properties)
     for audit in audits:
@@ -102,7 +104,7 @@ def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Re
     known = ledger.already_recorded("run")
     with closing(Staging(ledger.path.parent)) as staging:
         runs = each_run(options)
-        sales = read_sales(options.source, reading_options(options))
+        sales = read_audited(options)
         with ThreadPoolExecutor(1) as other_core:
             hashing = other_core.submit(dataset_rows, sales)
             audits = _plan(sales, options, runs, ledger)

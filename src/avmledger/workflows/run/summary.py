@@ -11,6 +11,7 @@ from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
 from avmledger.workflows.run.planning import PlannedRun
+from avmledger.workflows.run.roll_rows import roll_record
 from avmledger.workflows.run.suppliers import match_account
 
 MOST_SUBGROUPS = 5
@@ -29,6 +30,8 @@ class CoverageTest(TypedDict):
 
 def run_summaries(reader: Reader, run_ids: list[int]) -> list[Row]:
     left_out = keep_deciding_findings(reader, run_ids)
+    if reader.last("stored_roll_cells", "cell_no", run_id=run_ids[0]) is not None:
+        reader.keep("equalization", run_ids)  # The roll's level is made of it too.
     return [_run_summary(reader, run_id) | {"topics_left_out": left_out} for run_id in run_ids]
 
 
@@ -82,6 +85,15 @@ def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
         "ratio_study": (
             reader.select(Row, "ratio_summary", "statistic", run_id=run_id) if has_study else []
         ),
+        "screening": reader.select(Row, "screening", "step_no", run_id=run_id)
+        if has_study and reader.last("stored_deed_lots", "source_row", run_id=run_id)
+        else [],
+        "equalization": ask("stratum roll", "equalization", "subgroup_no, stratum"),
+        "roll_level": next(iter(ask("roll", "roll_levels", "run_id")), None),
+        "representation": reader.fetch(Row, "report/ratio/representation", run_id=run_id)
+        if "roll" in settings
+        else [],
+        "value_changes": ask("roll", "value_changes", "run_id", dimension="all"),
     }
 
 
@@ -101,6 +113,11 @@ def dry_run_summary(audits: list[PlannedRun]) -> dict[str, Any]:
             {"name": name, "file": claims.delivery.file, "matching": match_account(claims)}
             for name, claims in {audit.options.name: audit.claims for audit in audits}.items()
             if claims and claims.delivery
+        ],
+        "roll": sales.roll and roll_record(sales, audits[0].options),
+        "strata": [
+            {"name": s.name, "assessment_level": s.assessment_level, "profile": s.profile["name"]}
+            for s in audits[0].strata
         ],
         "n_runs": len(audits),
         "n_splits": len(audits[0].splits),

@@ -20,9 +20,10 @@ from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader
 from avmledger.options.run import RunOptions
 from avmledger.options.suppliers import FSD_BASES
-from avmledger.options.values import fixed_date, parse_share
+from avmledger.options.values import fixed_date
 from avmledger.workflows.run.grouping import column_named
 from avmledger.workflows.run.profile import has_ranges
+from avmledger.workflows.run.strata import assessed_shares
 
 ONE_FSD_LEVEL = Fraction("0.6827")
 
@@ -77,14 +78,9 @@ class Claims(Stated):
         return {name: values for name, values in columns.items() if values is not None}
 
 
-def assessed_share(options: RunOptions) -> float:
-    given = options.assessment_level
-    return 1.0 if given is None else float(parse_share(given, "--assessment-level"))
-
-
 def stated_figures(sales: Sales, options: RunOptions, delivery: Delivery | None = None) -> Stated:
     """The figures in the columns that the options name."""
-    share = assessed_share(options)
+    share = assessed_shares(sales, options)
     given = column_named(sales, options.valuation[0]).values
     valuation = np.where(given > 0, given / share, np.nan)
     fsd = confidence = None

@@ -1,5 +1,5 @@
 -- The findings of the ratio study. Level, uniformity and equity are claims for all the sales, and
--- screens for a group. MKI has no interval, so it is only a screen.
+-- screens for a group. MKI, sales chasing and horizontal equity are only screens.
 create view ratio_findings as
 select
     run_id,
@@ -21,4 +21,8 @@ select
     reason,
     sales_needed
 from ratio_verdicts('verdicts')
-where is_judged;
+where is_judged
+union all by name
+select * from chasing_findings
+union all by name
+select * from spatial_findings;

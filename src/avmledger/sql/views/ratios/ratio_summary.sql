@@ -6,7 +6,7 @@ with unadjusted as (
         run_id,
         statistic,
         value
-    from ratio_statistics('unadjusted', false)
+    from ratio_statistics('unadjusted')
 )
 
 select
@@ -22,6 +22,8 @@ select
     study.trimmed_value,
     unadjusted.value as unadjusted_value,
     study.note,
-    study.n_outliers
+    study.n_outliers,
+    study.trimmed_ci_low,
+    study.trimmed_ci_high
 from ratio_table('whole') as study
 left join unadjusted on study.run_id = unadjusted.run_id and study.statistic = unadjusted.statistic;

@@ -6,6 +6,7 @@ with described as (
         run.run_id,
         run.binding_topics,
         setting.profile,
+        regexp_extract(run.settings, '"edition":"([^"]*)"', 1) as named_edition,
         coalesce(
             run.has_ranges,
             run.model = 'supplied' and regexp_matches(run.settings, '"(lower|fsd)":\["')
@@ -45,5 +46,10 @@ select
             case when is_for_rolls or sets_ratios then ',ratio' end
         )
     ), ',') as binding_topics,
-    is_ranged as has_ranges
+    is_ranged as has_ranges,
+    case
+        when named_edition <> '' then named_edition
+        when profile ilike '%.toml' and sets_ratios then 'own ranges'
+        else 'IAAO 2013'
+    end as edition
 from described;

@@ -1,6 +1,7 @@
 -- The ratio study's settings, and the sales that it judges.
 select
     profile,
+    edition,
     confidence,
     group_tolerance,
     min_sales,
