@@ -36,8 +36,6 @@ _WRITE_SETTINGS: dict[str, str | int] = {
     # Commit straight to the file, and spare writing every row to the log first.
     "checkpoint_threshold": "1KB",
     "auto_checkpoint_skip_wal_threshold": 1,
-    # Valuations are noise to these codecs: trying them costs a third of the time and saves little.
-    "disabled_compression_methods": "alp,alprd,rle",
 }
 
 
