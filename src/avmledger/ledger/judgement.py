@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypedDict, get_args
 
+from avmledger.ledger.definitions import released
 from avmledger.ledger.overview import in_regime_order
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Finding, Verdict
@@ -11,6 +12,7 @@ from avmledger.ledger.row_types import Finding, Verdict
 _TOPICS = ("timing", "live", "availability", "coverage", "bounds", "width", "accuracy", "ratio")
 # Past this, topics that do not count would keep the user waiting for a verdict that is known.
 MOST_SALES_FOR_EVERY_TOPIC = 100_000
+_FEW_SALES = 100_000  # With more, each query uses both cores, and two would double the memory.
 
 
 class RunVerdict(TypedDict):
@@ -45,8 +47,14 @@ class Judgement(RunVerdict):
 def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str] = ()) -> None:
     """Work out the findings once, without planning the views that can have none for these runs."""
     idle = [row["name"] for row in reader.fetch(Row, "runs/idle_findings", run_ids=run_ids)]
-    for name in [*left_out, *idle]:
-        reader.leave_empty(f"{name}_findings")
+    empty = [f"{name}_findings" for name in [*left_out, *idle]]
+    for view in empty:
+        reader.leave_empty(view)
+    sizes = reader.fetch(Row, "runs/sizes")
+    if sum(run["max_sale_no"] for run in sizes if run["run_id"] in run_ids) <= _FEW_SALES:
+        parts = [view for view in released()["findings"].uses if view.endswith("_findings")]
+        parts.sort(key=lambda view: view != "ratio_findings")  # It takes as long as all the rest.
+        reader.keep_side_by_side([view for view in parts if view not in empty], run_ids)
     reader.keep("findings", run_ids)
 
 

@@ -7,6 +7,7 @@ one cannot change a figure.
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,7 +17,7 @@ import numpy as np
 
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
-from avmledger.ledger.connection import Connection, quoted
+from avmledger.ledger.connection import Connection, literal, quoted
 from avmledger.ledger.digest import entry_digest
 from avmledger.ledger.queries import Name, as_sql, query_text
 
@@ -123,6 +124,21 @@ class Reader:
         for i, batch in enumerate(batches):
             self.execute(query_text("runs/keep_more" if i else "runs/keep", run_ids=batch, **names))
         self.execute(query_text("runs/use_kept", **names))
+
+    def keep_side_by_side(self, views: Sequence[str], run_ids: Sequence[int]) -> None:
+        """As `keep`, two at a time. DuckDB plans a query on one core, and runs a small one so."""
+        self.define(views)
+        search_path = self.value("select current_setting('search_path')")
+        names = [{"view": Name(view), "kept": Name(f"kept_{view}")} for view in views]
+
+        def work_out(named: dict[str, Name]) -> None:
+            with self.connection.cursor() as cursor:
+                cursor.execute(f"set search_path = {literal(search_path)}")
+                cursor.execute(query_text("runs/keep", run_ids=run_ids, **named))
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(work_out, names))
+        self.connection.execute(";".join(query_text("runs/use_kept", **named) for named in names))
 
     def leave_empty(self, view: str) -> None:
         """Spare a union the planning and working out of one of its views."""
