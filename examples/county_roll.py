@@ -1,4 +1,4 @@
-"""Two years of a county's roll and sales, as its offices would export them, to try a ratio study on.
+"""Two years of a county's roll and sales, as they would be exported, to try a ratio study on.
 
     python examples/county_roll.py county
     avmledger run county/2026.toml --report county/study.xlsx
@@ -68,7 +68,9 @@ def make_parcel(i: int, random: Random) -> Parcel:
     worth = typical * random.lognormvariate(0, 0.45)
     place = 42 + (town // 3 + random.random()) / 10, -89 + (town % 3 + random.random()) / 10
     number = f"{town + 1:02}-{i // 100:03}-{i % 100:03}"
-    return Parcel(number, TOWNS[town], kind, place, worth, worth * random.lognormvariate(0, scatter))
+    return Parcel(
+        number, TOWNS[town], kind, place, worth, worth * random.lognormvariate(0, scatter)
+    )
 
 
 def reappraise(parcel: Parcel, year: int, random: Random) -> None:

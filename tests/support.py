@@ -1,13 +1,22 @@
 """Made-up sales, and the command line as a process."""
 
 import json
+import re
+import runpy
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from forked import Process
+from typer.testing import CliRunner
 
+from avmledger.cli import app
+
+DOCS = Path(__file__).parent.parent / "docs"
 COMMAND = [sys.executable, "-m", "avmledger"]
 ROLES = {"target": "price", "id": "parcel", "date": "sold"}
 ROLE_OPTIONS = ["--target", "price", "--id", "parcel", "--date", "sold"]
@@ -53,6 +62,25 @@ def run_cli(*words, cwd, expect=0, **options):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, done.stdout + done.stderr
     return done
+
+
+def follow_page(page, folder):
+    """Type a page's commands. Returns the folder that they end in, and what each one printed."""
+    printed = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
+            match shlex.split(line, comments=True):
+                case ["python", script, *words]:
+                    patch.setattr("sys.argv", [script, *words])
+                    runpy.run_path(str(DOCS.parent / script), run_name="__main__")
+                case ["cd", inner]:
+                    patch.chdir(inner)
+                case [program, *words]:
+                    done = CliRunner().invoke(app, words, catch_exceptions=False)
+                    assert (program, done.exit_code) == ("avmledger", 0), line + done.output
+                    printed[" ".join(words)] = " ".join(done.stdout.split())
+        return Path.cwd(), printed
 
 
 def strict_json(done):

@@ -1,40 +1,20 @@
 """docs/validators.md, from the vendors' files to the next quarter, as its reader would type it."""
 
 import re
-import runpy
-import shlex
 import tomllib
-from pathlib import Path
 
 import pytest
 from report.conftest import PageParser
-from typer.testing import CliRunner
+from support import DOCS, follow_page
 
 import avmledger
-from avmledger.cli import app
 
-ROOT = Path(__file__).parent.parent
-PAGE = (ROOT / "docs/validators.md").read_text("utf-8")
+PAGE = (DOCS / "validators.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
 def followed(tmp_path_factory):
-    """The folder, and what each command printed."""
-    printed = {}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("page"))
-        for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines():
-            match shlex.split(line, comments=True):
-                case ["python", script, *words]:
-                    patch.setattr("sys.argv", [script, *words])
-                    runpy.run_path(str(ROOT / script), run_name="__main__")
-                case ["cd", folder]:
-                    patch.chdir(folder)
-                case [program, *words]:
-                    done = CliRunner().invoke(app, words, catch_exceptions=False)
-                    assert (program, done.exit_code) == ("avmledger", 0), line + done.output
-                    printed[" ".join(words)] = " ".join(done.stdout.split())
-        return Path.cwd(), printed
+    return follow_page(PAGE, tmp_path_factory.mktemp("page"))
 
 
 def test_the_page_shows_the_plan_that_it_runs(followed):

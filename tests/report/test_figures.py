@@ -115,8 +115,12 @@ def shows(cell, row, fields):
             return cell == f"{values[0]} ({'current' if values[1] else 'replaced'})"
         case ["measure", "cutoff"]:
             return cell == f"FSD up to {row['cutoff']:g}" and row["measure"] == "fsd"
-        case ["covered"]:
-            return cell == ("yes" if row["covered"] else "no")
+        case ["covered"] | ["is_adequate"]:
+            return cell == ("yes" if values[0] else "no")
+        case ["profile", "edition"]:
+            return cell == "{} ({})".format(*values)
+        case ["step"]:
+            return cell.startswith({"a": "With ", "w": "Without ", "t": "Trimmed"}[row["step"][0]])
         case ["recorded_at"] | ["decided_at"]:
             return cell == f"{values[0]:%Y-%m-%d %H:%M} UTC"
         case ["run_id"]:

@@ -12,15 +12,16 @@ class Diff:
     differs: bool  # Whether any difference, in the whole or in a group, is more than chance.
     measures: DataFrame = field(repr=False)
     groups: DataFrame = field(repr=False)
+    ratios: DataFrame = field(repr=False)  # Empty unless both runs are rolls.
     failures: DataFrame = field(repr=False)
     summary: dict[str, Any] = field(repr=False)
 
     @classmethod
     def of(cls, found: dict[str, Any]) -> Self:
-        measures, groups, failures = (
-            DataFrame(found[name]) for name in ("measures", "groups", "failures")
+        measures, groups, ratios, failures = (
+            DataFrame(found[name]) for name in ("measures", "groups", "ratios", "failures")
         )
-        return cls(found["is_paired"], found["differs"], measures, groups, failures, found)
+        return cls(found["is_paired"], found["differs"], measures, groups, ratios, failures, found)
 
 
 @dataclass(frozen=True)

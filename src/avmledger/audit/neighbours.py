@@ -17,7 +17,7 @@ def on_the_globe(latitude: Floats, longitude: Floats) -> Floats:
 
 
 def nearest_sites(points: Floats) -> tuple[Ints, Ints] | None:
-    """Each point's site, and each site's neighbours. Sites are sorted, so row order is no matter."""
+    """Each point's site, and each site's neighbours, whatever the order of the rows."""
     sites, site_of = np.unique(points, axis=0, return_inverse=True)
     if len(sites) < MIN_SITES:
         return None

@@ -72,5 +72,5 @@ class RollOptions(Options):
     def roll_file(self) -> RollFileOptions | None:
         if self.roll is None:
             return None
-        is_table = isinstance(self.roll, tuple)
-        return RollFileOptions.given(self.roll[0] if is_table else {"data": self.roll})
+        [table] = self.roll if isinstance(self.roll, tuple) else [{"data": self.roll}]
+        return RollFileOptions.given(table)

@@ -72,6 +72,7 @@ def exclude_portfolios(
 
 def _deeds(numbers: Ints, sold_on: Dates | None, price: Floats) -> Ints:
     """One deed has one date and one price. A number with several is a placeholder, or reused."""
+    marks: NDArray[Any]
     if sold_on is None:
         marks, is_marked, most = price, price > 0, _MOST_PRICES
     else:

@@ -12,9 +12,8 @@ create macro ratio_groups(scope) as table
         is_stratum,
         price,
         valuation,
-        ratio,
         unnest(case
-            when scope = 'unadjusted' or not coalesce(first_trimmed < first_kept, false) then ['same']
+            when scope = 'unadjusted' or (first_trimmed < first_kept) is not true then ['same']
             when scope in ('verdicts', 'strata') and trim_no < first_kept then []
             when scope in ('verdicts', 'strata') then ['trimmed']
             when trim_no < first_kept then ['untrimmed']

@@ -1,6 +1,6 @@
 -- One row per version of a group in `ratio_groups`: its MKI, and the jackknife's standard error.
 -- A Gini coefficient in the order of price is the sum, over pairs, of the dearer one's amount less
--- the cheaper one's, over the total. Leaving a sale out takes away its own pairs. Tied prices cancel.
+-- the cheaper one's, over the total. Leaving a sale out takes away its own pairs. Ties cancel.
 create macro ratio_mki(scope) as table
     select
         run_id,
@@ -8,11 +8,12 @@ create macro ratio_mki(scope) as table
         split_no,
         subgroup_no,
         version,
-        any_value(value_gaps / value_sum / (price_gaps / price_sum)) as mki,
-        sqrt((count(*) - 1) * var_pop(finite_or_null(
+        -- Rounding hides the order in which the cores happened to add.
+        round(any_value(value_gaps / value_sum / (price_gaps / price_sum)), 11) as mki,
+        round(sqrt((count(*) - 1) * var_pop(finite_or_null(
             (value_gaps - own_value_gaps) / (value_sum - valuation)
             / ((price_gaps - own_price_gaps) / (price_sum - price))
-        ))) as mki_se
+        ))), 9) as mki_se
     from (
         select
             *,

@@ -19,11 +19,14 @@ def diff(options: DiffOptions, ledger: LedgerFile) -> Row:
         asked = {"regime": options.regime, "may_pair": not options.independent, "by_group": True}
         found = reader.fetch(Row, "diff/differences", run_ids=run_ids, **asked)
         failures = reader.fetch(Row, "diff/failures", run_a=run_a, run_b=run_b)
+        are_rolls = all(run["is_roll"] for run in runs) and options.regime in (None, "supplied")
+        ratios = reader.fetch(Row, "diff/ratios", run_a=run_a, run_b=run_b) if are_rolls else []
     rows = [{name: row[name] for name in row if name not in _OF_THE_PAIR} for row in found]
     return {
         **{name: found[0][name] for name in _OF_THE_PAIR},
         "runs": runs,
-        "differs": any(row["is_significant"] for row in rows),
+        "differs": any(row["is_significant"] for row in rows + ratios),
+        "ratios": ratios,
         "measures": [row for row in rows if row["kind"] == "all"],
         "groups": [row for row in rows if row["kind"] != "all"],
         "failures": failures,
@@ -35,12 +38,14 @@ def _described(reader: Reader, run_id: int, regime: str | None) -> Row:
     if regime and regime not in regimes:
         raise InputError(f"Run {run_id} has no regime '{regime}': it has {', '.join(regimes)}.")
     run = run_overview(reader, run_id)
+    [profile] = reader.select(Row, "run_profiles", run_id=run_id)
     return {
         "run_id": run_id,
         "title": phrases.runs.title(run),
         "dataset": run["dataset"]["name"],
         "has_ids": bool(run["dataset"]["options"]["reading"]["id"]),
         "level": run["level"],
+        "is_roll": run["model"] == "supplied" and "ratio" in profile["binding_topics"],
         "regime": regime or regimes[0],
         "regime_name": phrases.runs.regime(run, regime or regimes[0]),
         "verdict": reader.select(Row, "run_verdicts", run_id=run_id)[0]["verdict"],

@@ -22,7 +22,7 @@ from avmledger.workflows.live.run_defaults import RunDefaults
 from avmledger.workflows.live.subgroups import calibration_dimension, monitored_dimensions
 from avmledger.workflows.live.usable import UsableRows
 from avmledger.workflows.run.grouping import column_named
-from avmledger.workflows.run.strata import assessed_share
+from avmledger.workflows.run.strata import only_share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +69,7 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
     properties = arrange(features, len(rows), None)
     if supplied:
         stated = column_named(read, supplied).values[rows]
-        properties = replace(properties, supplied=stated / assessed_share(run.audit.options))
+        properties = replace(properties, supplied=stated / only_share(run.audit.options))
     return Unsold(
         usable=usable,
         valued_on=valued_on[rows],

@@ -24,7 +24,7 @@ from avmledger.workflows.features import arrange, properties_of
 from avmledger.workflows.run import grouping
 from avmledger.workflows.run.clusters import located_clusters, named_clusters, shared_sales
 from avmledger.workflows.run.grouping import Dimension
-from avmledger.workflows.run.profile import load_profile
+from avmledger.workflows.run.profile import default_profile, has_ranges, load_profile
 from avmledger.workflows.run.strata import Stratum, strata_of
 from avmledger.workflows.run.supplied import ONE_FSD_LEVEL, Claims, Stated, claims_of
 from avmledger.workflows.run.suppliers import naming
@@ -35,7 +35,7 @@ DEFAULT_SPLITS = 100
 # Halving tests nearly every sale within ten splits, so a large supplied file needs no more.
 _SUPPLIED_ROWS = 2_000_000
 _SUPPLIED_MIN_SPLITS = 10
-# A plan has several suppliers, and none of their verdicts rests on the recalibrated intervals.
+# No verdict on a plan's suppliers, or on a roll, rests on the recalibrated intervals.
 _VENDOR_ROWS = 100_000
 
 
@@ -263,9 +263,10 @@ def _with_default_splits(
     n_splits = DEFAULT_SPLITS
     if options.valuation:
         n_splits = min(n_splits, max(_SUPPLIED_MIN_SPLITS, _SUPPLIED_ROWS // len(rows)))
-    if options.valuation and trains:
-        n_splits = _SUPPLIED_MIN_SPLITS  # Each is a fit.
-    if options.is_vendor:
+    is_roll = default_profile(options) == "residential" and not has_ranges(options)
+    if options.valuation and (trains or is_roll):
+        n_splits = _SUPPLIED_MIN_SPLITS
+    if options.is_vendor or is_roll:
         n_splits = min(n_splits, max(1, _VENDOR_ROWS // len(rows)))
     ordered = tuple(name for name in REGIMES if name in regimes)
     return replace(options, regime=ordered, splits=int(options.splits or n_splits))

@@ -23,6 +23,6 @@ select
 from ratio_verdicts('verdicts')
 where is_judged
 union all by name
-select * from chasing_findings
+select * from chasing_findings -- noqa: AM04
 union all by name
-select * from spatial_findings;
+select * from spatial_findings; -- noqa: AM04

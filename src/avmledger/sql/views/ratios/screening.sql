@@ -31,9 +31,10 @@ select
     step_no,
     ['as_filed', 'without_deeds', 'trimmed'][step_no] as step,
     count(*) as n_sales,
-    sum(price) as price_sum,
+    -- Rounding hides the order in which the cores happened to add.
+    round(sum(price), 2) as price_sum,
     median_ratio,
-    100 * avg(abs(ratio / median_ratio - 1)) as cod,
-    avg(ratio) / (sum(valuation) / sum(price)) as prd
+    round(100 * avg(abs(ratio / median_ratio - 1)), 8) as cod,
+    round(avg(ratio) / (sum(valuation) / sum(price)), 10) as prd
 from centred
 group by run_id, step_no, median_ratio;

@@ -73,14 +73,16 @@ weights as (
 select
     wholes.run_id,
     wholes.n_sites,
-    case when wholes.variance > 1e-24 then weights.covariance / wholes.variance end as morans_i,
+    -- Rounding hides the order in which the cores happened to add.
+    round(case when wholes.variance > 1e-24 then weights.covariance / wholes.variance end, 12)
+        as morans_i,
     -1 / (wholes.n_sites - 1) as expected,
     sqrt(
         (pow(wholes.n_sites, 2) * weights.s1 - wholes.n_sites * weights.s2 + 3 * pow(weights.s0, 2))
         / ((pow(wholes.n_sites, 2) - 1) * pow(weights.s0, 2)) - pow(expected, 2)
     ) as standard_error,
     (morans_i - expected) / standard_error as z,
-    sqrt(wholes.variance) as scatter,
-    sqrt(greatest(weights.covariance, 0)) as shared_error
+    round(sqrt(wholes.variance), 11) as scatter,
+    round(sqrt(greatest(weights.covariance, 0)), 11) as shared_error
 from wholes
 inner join weights on wholes.run_id = weights.run_id;

@@ -1,5 +1,5 @@
--- One row per group of a run's roll, and per fifth of its parcels by value: its share of the parcels
--- beside its share of those that sold.
+-- One row per group of a run's roll, and per fifth of its parcels by value: its share of the
+-- parcels beside its share of those that sold.
 create view representation as
 with cut as (
     select
@@ -13,7 +13,7 @@ counted as (
     select
         parcels.run_id,
         parcels.cell_no,
-        1 + len([edge for edge in cut.edges if edge < parcels.valuation]) as fifth,
+        1 + len([edge for edge in cut.edges if edge < parcels.valuation]) as fifth, -- noqa: RF02
         count(*) as n_parcels,
         count(*) filter (where parcels.is_sold) as n_sold,
         sum(parcels.valuation) as total_value

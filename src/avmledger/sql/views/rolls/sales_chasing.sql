@@ -9,8 +9,9 @@ with pooled as (
         ranks.test,
         sum(ranks.n_suspects)::bigint as n_suspects,
         sum(ranks.n_others)::bigint as n_others,
-        0.5 + sum(ranks.excess) / sum(ranks.weight) as chance,
-        sqrt(sum(ranks.variance)) / sum(ranks.weight) as standard_error
+        -- Rounding hides the order in which the cores happened to add.
+        round(0.5 + sum(ranks.excess) / sum(ranks.weight), 11) as chance,
+        round(sqrt(sum(ranks.variance)) / sum(ranks.weight), 11) as standard_error
     from chasing_ranks as ranks
     left join stored_roll_cells as cell
         on ranks.run_id = cell.run_id and ranks.cell_no = cell.cell_no

@@ -1,4 +1,4 @@
--- The tests of sales chasing: those of the whole, then the groups' failures, then their other tests.
+-- The tests of sales chasing: those of the whole, then the groups' failures, then the rest.
 select
     topic,
     statistic,

@@ -15,7 +15,8 @@ select
     max(study.trimmed_ci_low) filter (where study.statistic = 'median_ratio') as ci_low,
     max(study.trimmed_ci_high) filter (where study.statistic = 'median_ratio') as ci_high,
     max(study.verdict) filter (where study.statistic = 'median_ratio') as level_verdict,
-    max(study.trimmed_value) filter (where study.statistic = 'weighted_mean_ratio') as weighted_mean,
+    max(study.trimmed_value) filter (where study.statistic = 'weighted_mean_ratio')
+        as weighted_mean,
     max(study.trimmed_value) filter (where study.statistic = 'cod') as cod,
     max(study.range_high) filter (where study.statistic = 'cod') as most_cod,
     max(study.verdict) filter (where study.statistic = 'cod') as cod_verdict,

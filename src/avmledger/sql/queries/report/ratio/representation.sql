@@ -1,4 +1,4 @@
--- The roll's groups, from the one whose share of the sales is farthest from its share of the parcels.
+-- The whole roll, and then its groups, from the one that the sales represent the worst.
 select
     dimension,
     subgroup,
@@ -11,5 +11,9 @@ select
     count(*) over () as n_in_all
 from representation
 where run_id = $run_id
-order by dimension = 'all' desc, round(abs(sold_share - parcel_share), 9) desc, dimension asc, subgroup asc
+order by
+    dimension = 'all' desc,
+    round(abs(sold_share - parcel_share), 9) desc,
+    dimension asc,
+    subgroup asc
 limit 15;
