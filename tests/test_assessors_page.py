@@ -32,7 +32,7 @@ def test_the_commands_find_what_the_page_says(followed):
 
 
 def test_the_workbook_has_the_sheets_that_the_page_names(followed):
-    sheets = pd.read_excel(followed[0] / "study.xlsx", None, header=2, engine="calamine")
+    sheets = pd.read_excel(followed[0] / "study.xlsx", None, header=2, engine="openpyxl")
     named = re.findall(r"^\| ([A-Z][\w; ]+) \| [A-Z]", PAGE.partition("| Sheet |")[2], re.MULTILINE)
     assert len(named) == 5 and set("; ".join(named).split("; ")) <= set(sheets)
     assert (
