@@ -40,6 +40,17 @@ def test_a_vendors_lists_match_its_file_and_are_paged(served, sales):
     assert f"Off by over 10% ({((sales.value / sales.price - 1).abs() > 0.1).sum()})" in page
 
 
+def test_each_figure_of_a_report_leads_to_its_rows(served, sales):
+    report = served.get("runs/2")
+    figures = re.findall("<figure.*?</figure>", report, re.DOTALL)
+    assert len(figures) > 10 and all("these rows</a>" in figure for figure in figures)
+    [misses] = [figure for figure in figures if "Prices farthest outside" in figure]
+    n_missed = ((sales.price / sales.value - 1).abs() > 0.1).sum()
+    rest = linked(served, linked(served, misses, "Open all these rows"), "Next")
+    assert "Rows 101 to " in rest and f">{n_missed}<" in rest
+    assert "No rows." in linked(served, report, "The rows left out")
+
+
 def test_issued_intervals_lead_to_their_steps(served):
     page = served.get("runs/1/groups/0", regime="live", show="missed")
     story = linked(served, page, "new 0")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 from flask import abort, current_app, request, url_for
 
 from avmledger.browse.served_ledger import ServedLedger
+from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Row
 from avmledger.report.links import served
 from avmledger.report.page import environment
@@ -60,6 +61,9 @@ class Links:
         kept = {**request.args, "page": None, **(request.view_args or {})}
         names = [name for name in kept if not name.startswith("_") and name != "endpoint"]
         return url_for(request.endpoint or "", **{name: kept[name] for name in names} | changed)
+
+    def rows_of(self, query: str) -> str:
+        return query_text(f"browse/{query}", run_id=self.run_id)
 
     def cell(self, row: Row, fields: str) -> str | None:
         """Where a table's cell leads, given the columns of the row that it shows."""

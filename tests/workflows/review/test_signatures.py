@@ -14,6 +14,10 @@ from support import ROLES, made_up_sales, strict_json
 
 import avmledger
 from avmledger import InputError, LedgerError, openssh
+from avmledger.report.page import environment
+from avmledger.report.reported_run import ReportedRun
+from avmledger.report.snapshot import sealed_snapshot
+from avmledger.templating import phrases
 from avmledger.workflows.verify.signatures import check_signatures
 
 ROOT = Path(__file__).parents[3]
@@ -212,3 +216,12 @@ def test_without_openssh_nothing_is_called_good_or_bad(signed, folder, monkeypat
     assert "could not be checked" in check_signatures(signed.file, None)[1][0]
     with pytest.raises(InputError, match="install OpenSSH"):
         problems(signed, folder / "allowed_signers")
+
+
+def test_the_report_shows_a_signature_and_does_not_trust_it(signed):
+    with sealed_snapshot(signed.file) as snapshot:
+        run = ReportedRun(snapshot, 1)
+        html = environment().get_template("run/signoffs.html").render(run=run)
+        [row] = run.ask("run/signoffs").rows
+    assert "Signed, not checked here" in html and row["signing_key"] in html
+    assert "signature not checked here" in phrases.signoffs.in_brief(row)
