@@ -44,6 +44,9 @@ def write_everything(ledger):
     ledger.value(later, run=2, date="2023-01-01")
     ledger.settle(later)
     ledger.value(run=2, recalibrate=True)
+    declined = ledger.value(vendor[:2].assign(value=[0, 3e5]), run=4, date="2023-01-01")
+    entry_no = declined.attrs["checkpoint"].split(":")[0]
+    ledger.correct(entry_no, date="2023-01-02", reason="A day out.")
     grid = {"knn": {"n_neighbors": [3, 5]}}
     models = {"model": ["ols", "knn"], "grid": grid, "jobs": 1}
     ledger.compare(sales, **models, **ROLES).report(areas.with_suffix(".html")).unlink()

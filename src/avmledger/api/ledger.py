@@ -21,11 +21,11 @@ from avmledger.options.ledger import (
     SignoffOptions,
     VerifyOptions,
 )
-from avmledger.options.live import SettleOptions, ValueOptions
+from avmledger.options.live import CorrectOptions, SettleOptions, ValueOptions
 from avmledger.options.run import CompareOptions, RunOptions
 from avmledger.workflows.cascade import cascade
 from avmledger.workflows.diff import diff
-from avmledger.workflows.live import monitor, settle, value
+from avmledger.workflows.live import correct, monitor, settle, value
 from avmledger.workflows.query import explain, export, runs, sql
 from avmledger.workflows.review import check, signoff
 from avmledger.workflows.run import run
@@ -123,6 +123,11 @@ class Ledger:
         summary = settle.settle(options, self.file)
         del summary["not_scored"]  # The frame has them.
         return _with_counts(self.sql(query_text(settle.SETTLED, **summary)), summary)
+
+    @method_takes(CorrectOptions)
+    def correct(self, options: CorrectOptions) -> dict[str, Any]:
+        """Withdraw what an entry recorded, or redate its valuations. Returns the counts."""
+        return correct.correct(options, self.file)
 
     def monitor(self, run: int | None = None) -> Monitor:
         """Realised coverage and the alarm, for a run in alarm if none is named and there is one."""

@@ -38,8 +38,11 @@ def refuse_score_as_fsd(fsd: Floats, column: str) -> None:
         )
 
 
-def score_fractions(stated: Floats, column: str) -> Floats:
-    """Confidence scores as probabilities, whether the column holds 0.85 or 85."""
+def score_fractions(stated: Floats, column: str, is_sample: bool = False) -> Floats:
+    """Confidence scores as probabilities, whether the column holds 0.85 or 85.
+
+    In a sample of a column that is known to hold scores, all may be low.
+    """
     known = stated[~np.isnan(stated)]
     if len(known) == 0:
         raise InputError(f"The column '{column}' holds no confidence score for a valued sale.")
@@ -54,7 +57,7 @@ def score_fractions(stated: Floats, column: str) -> Floats:
             f"The column '{column}' mixes fractions and percentages, such as {known.max():g} and "
             f"{known[is_fraction][0]:g}: give it one form with --derive."
         )
-    if np.quantile(known, 0.9) / scale < _FSD_OR_SCORE:
+    if not is_sample and np.quantile(known, 0.9) / scale < _FSD_OR_SCORE:
         raise InputError(
             f"A confidence score is the chance of being within 10% of the price, and in '{column}' "
             f"it would typically be {np.median(known) / scale:.0%}. If it is an FSD, name it with "

@@ -19,7 +19,7 @@ def rank(m: int, level: Fraction) -> int:
 
 def scores(prediction: Prediction, price: Floats, log_scale: bool) -> Floats:
     """How far each price lies outside its uncalibrated interval, in spreads."""
-    low, high = _ends(prediction)
+    low, high = ends(prediction)
     if log_scale:
         low, high, price = np.log(low), np.log(high), np.log(price)
     outside = np.maximum(low - price, price - high)
@@ -54,7 +54,7 @@ def value_bands(band_edges: Floats, valuation: Floats) -> Ints:
 
 def bounds(prediction: Prediction, q: Floats | float, log_scale: bool) -> tuple[Floats, Floats]:
     """Lower and upper bounds. Where a negative q makes them cross, both are their midpoint."""
-    low, high = _ends(prediction)
+    low, high = ends(prediction)
     reach = q if prediction.spread is None else q * prediction.spread
     if log_scale:
         low, high, reach = np.log(low), np.log(high), reach + LOG_ROUNDING
@@ -73,7 +73,7 @@ def uncross(lower: Floats, upper: Floats) -> None:
         lower[crossed] = upper[crossed] = (lower[crossed] + upper[crossed]) / 2
 
 
-def _ends(prediction: Prediction) -> tuple[Floats, Floats]:
+def ends(prediction: Prediction) -> tuple[Floats, Floats]:
     low, high, valuation = prediction.low, prediction.high, prediction.valuation
     return valuation if low is None else low, valuation if high is None else high
 

@@ -2,7 +2,7 @@
 
 Each miss adds 1, each sale takes the allowance off, and the sum never falls below zero. Run
 lengths come from Wald's approximation with a correction for overshoot, as in Siegmund,
-"Sequential Analysis" (1985).
+"Sequential Analysis" (1985). sql/checks/alarm_limits.sql repeats this arithmetic.
 """
 
 import math
@@ -13,10 +13,18 @@ from functools import cache
 
 import numpy as np
 
-from avmledger.arrays import Floats, Ints
+from avmledger.arrays import Flags, Floats, Ints
 from avmledger.audit.conformal import rank
 
-HORIZON_SALES = 5000
+# A fixed limit is reached in the end. So it grows after this many sales, and again at each
+# doubling (sql/macros/alarm_growth.sql), which gives the chances of a false alarm a finite sum.
+FIRST_EPOCH_SALES = 5000
+GROWTH = 1.25
+_EPOCHS = np.arange(24)[:, None]  # They reach to forty thousand million sales.
+_EPOCH_SALES = FIRST_EPOCH_SALES * 2.0 ** np.maximum(_EPOCHS - 1, 0)
+# A supplier's ranges have no calibration. They get the leeway of one this large: about a point.
+CLAIMED_SIZE = 1000
+_HIGHEST_LIMIT = 5000.0
 _OVERSHOOT = 1 / 3
 _GRID = np.linspace(-12, 12, 1201)  # In standard deviations of the miss rate's logit.
 
@@ -27,9 +35,18 @@ class AlarmSetting:
     limit: float
 
 
+@dataclass(frozen=True)
+class Mix:
+    """One dimension: each calibration sale's subgroup in it, and its calibration group."""
+
+    n_subgroups: int
+    subgroups: Ints
+    groups: Ints
+
+
 @cache
 def alarm_setting(m: int, level: Fraction, budget: float) -> AlarmSetting:
-    """The lowest limit that a sound model reaches within the horizon with chance `budget`.
+    """The lowest limit that a sound model ever reaches with chance `budget`.
 
     That chance is averaged over the true miss rates that m calibration sales can leave.
     """
@@ -40,12 +57,13 @@ def alarm_setting(m: int, level: Fraction, budget: float) -> AlarmSetting:
     drifts_down = rates < allowance - 1e-5
     rates, sure_alarms = rates[drifts_down], weights[~drifts_down].sum()
     tilts = _tilts(rates, allowance)
-    low, high = 0.0, float(HORIZON_SALES)
+    low, high = 0.0, _HIGHEST_LIMIT
     while high - low > 1e-3:
         limit = (low + high) / 2
-        reach = np.minimum(tilts * (limit + _OVERSHOOT), 500)
+        reach = np.minimum(tilts * (limit * GROWTH**_EPOCHS + _OVERSHOOT), 500)
         run_lengths = (np.expm1(reach) - reach) / (tilts * (allowance - rates))
-        chance = sure_alarms - weights[drifts_down] @ np.expm1(-HORIZON_SALES / run_lengths)
+        hazards = (_EPOCH_SALES / run_lengths).sum(axis=0)
+        chance = sure_alarms - weights[drifts_down] @ np.expm1(-hazards)
         low, high = (limit, high) if chance > budget else (low, limit)
     return AlarmSetting(allowance, math.ceil(100 * high) / 100)
 
@@ -54,14 +72,13 @@ def alarm_settings(
     m: Ints,
     level: Fraction,
     budget: float,
-    dimensions: Sequence[Ints],
+    dimensions: Sequence[Mix],
     clusters: Ints | None = None,
     design_effect: float = 1,
 ) -> list[AlarmSetting]:
     """The whole's setting, on half the budget, and then each subgroup's.
 
-    `m` counts each calibration group's scores. Each dimension counts the calibration sales by
-    its subgroups (rows) and those groups (columns). Where sales err together in `clusters`,
+    `m` counts each calibration group's scores. Where sales err together in `clusters`,
     `design_effect` of them count as one, in calibration and in the sum.
     """
     burst = 0.0 if clusters is None else _burst(np.bincount(clusters), design_effect)
@@ -73,16 +90,16 @@ def alarm_settings(
     is_bounded = np.array([rank(size, level) <= size for size in m.tolist()])
     sizes = m[is_bounded] if is_bounded.any() else np.ones(1, int)
     settings = [setting(int(sizes.sum()), budget / 2)]
-    for counts in dimensions:
+    for mix in dimensions:
         share = budget / 2 / len(dimensions)
         if len(sizes) == 1:
             # Laid end to end, these subgroups' sales would be one stream with one miss rate,
             # and cutting a stream into pieces can only lower its CUSUM.
-            settings += [setting(int(sizes[0]), share)] * len(counts)
+            settings += [setting(int(sizes[0]), share)] * mix.n_subgroups
         else:
             settings += [
-                setting(_effective_size(mix, sizes), share / len(counts))
-                for mix in counts[:, is_bounded]
+                setting(size, share / mix.n_subgroups)
+                for size in _effective_sizes(mix, m, is_bounded)
             ]
     return settings
 
@@ -93,12 +110,23 @@ def _burst(sizes: Ints, design_effect: float) -> float:
     return float(math.sqrt(min(correlation, 1)) * sizes.max())
 
 
-def _effective_size(mix: Ints, sizes: Ints) -> int:
-    """The size of one calibration sample that is as noisy as this mix of several."""
-    if not mix.any():
-        return int(sizes.min())
-    size = round(1 / float(((mix / mix.sum()) ** 2 / sizes).sum()))
-    return size - size % int(10 ** max(0, len(str(size)) - 2))  # Few distinct sizes are quicker.
+def _effective_sizes(mix: Mix, m: Ints, is_bounded: Flags) -> list[int]:
+    """For each subgroup, the size of one calibration sample that is as noisy as its mix of them."""
+    keys = (mix.subgroups.astype(np.int64) * len(m) + mix.groups)[is_bounded[mix.groups]]
+    cells, counts = np.unique(keys, return_counts=True)
+    subgroups, groups = np.divmod(cells, len(m))
+    totals = np.bincount(subgroups, counts, mix.n_subgroups).tolist()
+    noises = np.bincount(subgroups, counts**2 / m[groups], mix.n_subgroups).tolist()
+    smallest = int(m[is_bounded].min())
+    return [
+        _to_two_digits(round(total**2 / noise)) if total else smallest
+        for total, noise in zip(totals, noises, strict=True)
+    ]
+
+
+def _to_two_digits(size: int) -> int:
+    """Few distinct sizes are quicker."""
+    return size - size % int(10 ** max(0, len(str(size)) - 2))
 
 
 def _usual_allowance(alpha: float) -> float:

@@ -23,7 +23,7 @@ add_commands(app, "Audit", audit.init, audit.run, audit.compare)
 add_commands(app, "Review", query.runs, review.check, review.report, review.signoff, review.verify)
 add_commands(app, "Choose", choosing.diff, choosing.cascade, choosing.sample)
 add_commands(app, "Look up", review.browse, query.explain, query.sql, query.schema, query.export)
-add_commands(app, "Intervals in use", live.value, live.settle, live.monitor)
+add_commands(app, "Intervals in use", live.value, live.settle, live.correct, live.monitor)
 
 
 def _print_version(is_asked: bool) -> None:

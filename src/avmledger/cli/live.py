@@ -1,4 +1,4 @@
-"""`avmledger value`, `settle` and `monitor`."""
+"""`avmledger value`, `settle`, `correct` and `monitor`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from avmledger.errors import InputError
 from avmledger.options.base import Help, Options
 from avmledger.options.kinds import Whole
 from avmledger.options.ledger import RunArgument
-from avmledger.options.live import SettleOptions, ValueOptions
+from avmledger.options.live import CorrectOptions, SettleOptions, ValueOptions
 
 _MOST_SHOWN = 15
 
@@ -26,7 +26,7 @@ def value(session: Session, options: ValueOptions) -> None:
     """Value properties, and seal each interval before its sale.
 
     avmledger value listings.csv --run 1 -o intervals.csv
-    avmledger value --recalibrate
+    avmledger value listings.csv --recalibrate --below loan
     """
     from avmledger.workflows.live import value as workflow
     from avmledger.workflows.live.output import as_rows
@@ -45,6 +45,17 @@ def settle(session: Session, options: SettleOptions) -> None:
 
     settled = workflow.settle(options, session.ledger_to_record_in())
     session.show("live/settle", settled, most=_MOST_SHOWN)
+
+
+def correct(session: Session, options: CorrectOptions) -> None:
+    """Withdraw intervals or sales that were recorded by mistake, or redate valuations.
+
+    avmledger correct 7 --withdraw --reason "last year's file"
+    avmledger correct 7 --date 2026-03-01 --reason "typed 2062"
+    """
+    from avmledger.workflows.live import correct as workflow
+
+    session.show("live/correct", workflow.correct(options, session.ledger_to_record_in()))
 
 
 def monitor(session: Session, options: MonitorOptions, listing: Listing) -> None:

@@ -74,6 +74,11 @@ class Writer(Reader):
         self.connection.execute("reset memory_limit")
         del self.head, self.head_manifest
         self.table_names = self._list_tables()
+        if outdated is not None:  # What stood in for missing tables and columns must give way.
+            for table in self._defined & definitions.tables().keys():
+                self.connection.execute(
+                    self._alias(table).replace("create", "create or replace", 1)
+                )
         return checkpoint
 
     def _installed(self) -> tuple[dict[str, dict[str, str]], list[Definition]]:

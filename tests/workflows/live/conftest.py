@@ -1,10 +1,13 @@
 import shutil
+from datetime import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support import ROLES, made_up_sales
 
 import avmledger
+from avmledger.ledger import writer
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +34,14 @@ def audited(_audited_file, ledger):
     """A ledger with one least-squares run on 800 sales of 2022."""
     shutil.copy(_audited_file, ledger.file.path)
     return ledger
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Sets the day on which entries are recorded."""
+
+    def set_to(day):
+        now = datetime.fromisoformat(f"{day}T12:00")
+        monkeypatch.setattr(writer, "datetime", SimpleNamespace(now=lambda zone: now))
+
+    return set_to

@@ -1,15 +1,15 @@
 """The alarm: its error rates, its arithmetic in SQL, and recalibration."""
 
+import tracemalloc
 from fractions import Fraction
 from hashlib import md5
 
 import numpy as np
 import pandas as pd
 import pytest
-from live import first_alarms
+from live import first_alarms, growth
 
-from avmledger import InputError
-from avmledger.audit.monitoring import HORIZON_SALES, alarm_setting
+from avmledger.audit.monitoring import FIRST_EPOCH_SALES, Mix, alarm_setting, alarm_settings
 
 
 @pytest.mark.parametrize(("m", "n_groups"), [(100, 1), (600, 1), (600, 10)])
@@ -29,7 +29,7 @@ def test_the_limit_keeps_its_budget_at_other_levels(m, level):
     k = np.ceil((m + 1) * float(level))
     rates = generator.beta(m + 1 - k, k, 4000)
     cusums, peaks = np.zeros((2, len(rates)))
-    for _ in range(HORIZON_SALES):
+    for _ in range(FIRST_EPOCH_SALES):
         cusums = np.maximum(0, cusums + (generator.random(len(rates)) < rates) - setting.allowance)
         peaks = np.maximum(peaks, cusums)
     # Three standard errors above the budget, and not so far below that the alarm is deaf.
@@ -63,11 +63,11 @@ def test_drift_sounds_the_alarm_and_recalibration_answers_it(audited, later_sale
     assert whole["alarm_on"] == settled["sold_on"][path >= whole["alarm_limit"]].min().date()
 
     renewal = audited.value(recalibrate=True).attrs
-    rising = settled[np.flatnonzero(path == 0)[-1] + 1 :]
-    scores = np.sort(np.abs(rising["price"] - rising["valuation"]))
-    k = -(-(len(scores) + 1) * 9 // 10)
-    threshold = audited.sql("select m, k, q from live_thresholds where calibration_no = 1")
-    assert threshold.values.tolist() == [[len(scores), k, scores[k - 1]]]
+    # The level is February's median error, and the misses of both months raise the aim.
+    factor = np.exp(np.median(np.log(february["price"] / february["valuation"])))
+    assert renewal["market_factor"] == pytest.approx(factor, rel=0.005)
+    assert renewal["aim"] == pytest.approx(0.9 + ((~settled["covered"]).sum() - 60) / 3600)
+    assert renewal["answered_alarms"][0]["alarm_on"] == whole["alarm_on"]
     assert audited.value(recalibrate=True).attrs["checkpoint"] == renewal["checkpoint"]
     assert audited.sql("select last(kind order by entry_no) from entries").iat[0, 0] == (
         "recalibration"
@@ -78,6 +78,7 @@ def test_drift_sounds_the_alarm_and_recalibration_answers_it(audited, later_sale
     assert not audited.check(topic="live")
     march = month(audited, later_sales(300, 3, "2023-03-01"), 1.15)
     assert march["covered"].mean() > 0.85
+    assert 0.4 < (march["price"] > march["valuation"]).mean() < 0.6
     assert audited.monitor().summary["earlier_alarms"][0]["alarm_on"] == whole["alarm_on"]
     assert audited.verify().problems == []
 
@@ -99,12 +100,39 @@ def test_a_file_sorted_by_its_misses_raises_no_alarm(audited, later_sales):
     assert not audited.monitor().alarm
 
 
-def test_recalibration_needs_enough_settled_sales(audited, later_sales):
-    with pytest.raises(InputError, match="0 scored sales"):
-        audited.value(later_sales(), recalibrate=True)
-    month(audited, later_sales(8))
-    with pytest.raises(InputError, match="8 scored sales, and a threshold needs 9"):
-        audited.value(recalibrate=True)
+def test_too_few_sales_and_prices_in_cents_leave_the_calibration_as_it_is(audited, later_sales):
+    first = audited.value(later_sales(), date="2023-01-01", recalibrate=True)
+    audited.settle(later_sales().assign(price=lambda s: s["price"] * np.where(s.index < 8, 1, 100)))
+    again = audited.value(later_sales(), date="2023-01-01", recalibrate=True)
+    assert (again.attrs["n_recalibrated_on"], again.attrs["n_wild_prices"]) == (0, 52)
+    pd.testing.assert_frame_equal(first, again)
+
+
+def test_the_watch_carries_on_through_a_recalibration_for_older_intervals(audited, later_sales):
+    sales = later_sales(16).assign(price=900_000)
+    audited.value(sales, date="2023-01-01")
+    audited.settle(sales[:8])
+    assert audited.value(recalibrate=True).attrs["answered_alarms"] == []
+    before = audited.monitor().streams.iloc[0]
+    assert before["cusum"] == pytest.approx(8 * (1 - before["allowance"]))
+    audited.settle(sales[8:])
+    monitor = audited.monitor()
+    assert monitor.alarm and monitor.streams["cusum"][0] == pytest.approx(2 * before["cusum"])
+
+
+def test_the_limit_grows_in_the_ledger_as_it_does_in_the_simulation(audited):
+    counts = [1, 5000, 5001, 10_000, 10_001, 80_000, 80_001]
+    grown = audited.sql("select alarm_growth(unnest(?))", [counts]).iloc[:, 0]
+    assert grown.tolist() == growth(np.array(counts)).tolist()
+
+
+def test_limits_for_many_groups_take_little_memory():
+    groups = np.arange(20_000).repeat(10)
+    tracemalloc.start()
+    alarm_settings(np.full(20_000, 10), Fraction("0.9"), 0.05, [Mix(20_000, groups, groups)])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
 
 
 def test_king_county_month_by_month(ledger, shared_data):
@@ -115,10 +143,8 @@ def test_king_county_month_by_month(ledger, shared_data):
         sold = sales[sales["date"].dt.to_period("M") == f"2015-{number:02}"]
         unsold = sold.drop(columns=["price", "date"])
         ledger.value(unsold, date=f"2015-{number:02}-01", recalibrate=number == 4)
-        assert ledger.verify().problems == []
         prices = sold["price"] * (1.25 if number >= 3 else 1)
         ledger.settle(sold[["id", "date"]].assign(price=prices))
-        assert ledger.verify().problems == []
         monitor = ledger.monitor()
         alarms[number] = monitor.streams.dropna(subset="alarm_on")["subgroup"].str[:3].tolist()
         coverage[number] = monitor.months["coverage"].iloc[-1]
@@ -126,3 +152,4 @@ def test_king_county_month_by_month(ledger, shared_data):
     assert [number for number in alarms if "all" in alarms[number]] == [3]
     assert coverage[3] < 0.75
     assert coverage[4] >= 0.88
+    assert ledger.verify().problems == []

@@ -113,14 +113,28 @@ def test_a_price_that_the_ledger_already_held_scores_nothing(audited):
     assert audited.verify().problems == []
 
 
-def test_only_the_time_of_recording_shows_that_an_interval_came_first(audited):
-    today = date.today()
-    issue(audited, ("back-dated", "2023-01-01"), ("blind", str(today)))
-    later = str(today + timedelta(2))
-    settled = audited.settle(sales(("back-dated", "2023-02-01", 4e5), ("blind", later, 4e5)))
+def test_only_the_time_of_recording_shows_that_an_interval_came_first(audited, clock):
+    clock("2023-02-01")
+    issue(audited, ("back-dated", "2023-01-01"), ("blind", "2023-02-01"))
+    with pytest.raises(InputError, match=r"1 sale dated after today.* on row 1"):
+        audited.settle(sales(("blind", str(date.today() + timedelta(1)), 4e5)))
+    clock("2023-02-02")
+    settled = audited.settle(sales(("back-dated", "2023-02-01", 4e5), ("blind", "2023-02-02", 4e5)))
     assert settled["sealed_before_sale"].tolist() == [False, True]
-    assert settled.attrs["n_dated_in_future"] == 1
     assert audited.monitor().summary["n_sealed_before_sale"] == 1
+
+
+def test_ids_that_lost_their_zeros_still_match(audited):
+    own = made_up_sales(800).iloc[0]
+    issue(audited, *[(parcel, "2022-01-01") for parcel in ("0900", "01000", "001000", "1")])
+    with pytest.raises(InputError, match="differ only in leading zeros"):
+        audited.settle(sales((1000, "2022-06-01", 4e5)))
+    settled = audited.settle(sales((900, "2022-06-01", 4e5), (1, own["sold"], own["price"])))
+    assert settled[["property_id", "outcome"]].values.tolist() == [
+        ["0900", "scored"],
+        ["1", "price known"],
+    ]
+    assert audited.verify().problems == []
 
 
 def test_one_file_settles_every_run_that_valued_its_properties(audited):

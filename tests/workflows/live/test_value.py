@@ -1,6 +1,8 @@
 """`value`: what is issued, by which model, and what is recorded with it."""
 
+import gzip
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -122,6 +124,63 @@ def test_an_own_model_must_be_named_again_and_must_still_fit_the_same(ledger, la
     assert len(ledger.value(new, model=Ridge(1))) == len(new)
     with pytest.raises(InputError, match="not the model that was calibrated"):
         ledger.value(new, model=Ridge(500), date=DAY)
+
+
+class Drifting(Ridge):
+    """Stands for another processor, or a newer library."""
+
+    drift = 0
+
+    def predict(self, features):
+        return super().predict(features) * (1 + self.drift)
+
+
+def test_a_refit_that_differs_a_little_is_calibrated_afresh(ledger, later_sales, monkeypatch):
+    ledger.run(made_up_sales(), **ROLES, splits=1, regime="random", model=Drifting())
+
+    def value(drift, **options):
+        monkeypatch.setattr(Drifting, "drift", drift)
+        return ledger.value(later_sales(), model=Drifting(), date=DAY, **options).attrs
+
+    value(0)
+    ledger.settle(later_sales())
+    renewed = value(0, recalibrate=True)
+    drifted = value(0.001)
+    assert drifted["refit_drift"] == pytest.approx(0.001, rel=0.1)
+    assert drifted["market_factor"] == pytest.approx(renewed["market_factor"])
+    assert value(0)["refit_drift"] is None
+    with pytest.raises(InputError, match="not the model that was calibrated"):
+        value(0.2)
+    splits = ledger.sql("select split_no from live_calibrations order by calibration_no")
+    assert splits["split_no"].tolist() == [1, 1, 2, 1]
+    assert ledger.verify().problems == []
+
+
+def test_postcodes_that_lost_their_zeros_are_still_known(ledger, later_sales):
+    codes = {"Centre": "02134", "Harbour": "02135", "North": "10001", "Old Town": "00501"}
+    past, new = (
+        s.assign(district=s["district"].map(codes)) for s in (made_up_sales(), later_sales())
+    )
+    ledger.run(past, **ROLES, splits=1, category="district", calibrate_by="district")
+    as_saved = new.assign(district=new["district"].astype(int))
+    pd.testing.assert_frame_equal(ledger.value(as_saved, date=DAY), ledger.value(new, date=DAY))
+
+
+def test_a_format_1_routine_goes_on(ledger):
+    fixture = Path(__file__).parents[2] / "ledger" / "format-1.duckdb.gz"
+    ledger.file.path.write_bytes(gzip.decompress(fixture.read_bytes()))
+    old = "select * from live_thresholds where calibration_no < 2 order by calibration_no"
+    before, settled = ledger.sql(old), made_up_sales(30, seed=1).assign(sold="2023-02-01")
+    later = settled.assign(parcel="new " + settled["parcel"], sold="2023-03-01")
+    issued = ledger.value(later, run=2, date="2023-02-15")
+    assert (issued["upper_bound"] - issued["valuation"]).tolist() == pytest.approx(
+        [before.q[1]] * 30
+    )
+    ledger.settle(pd.concat([settled.assign(price=settled["price"] + 1), later]), correct="fees")
+    renewed = ledger.value(run=2, recalibrate=True).attrs
+    assert (renewed["n_restated"], renewed["n_recalibrated_on"]) == (1, 60)
+    assert ledger.sql(old).equals(before)
+    assert ledger.verify().problems == []
 
 
 def test_no_sale_that_tuned_a_model_calibrates_it(ledger, later_sales):

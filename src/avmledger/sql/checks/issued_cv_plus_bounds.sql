@@ -2,18 +2,22 @@
 -- and one of its scores: fewer than k lie just inside it, and at least k just outside.
 -- Only for runs with rows in stored_valuation_folds.
 with threshold as (
-    select recorded.* from stored_thresholds as recorded
-    inner join stored_calibrations as calibration using (run_id, split_no)
+    select
+        recorded.*,
+        calibration.split_no
+    from live_thresholds as recorded
+    inner join stored_calibrations as calibration using (run_id, calibration_no)
     where
-        recorded.run_id = $run_id and calibration.calibration_no = 0
-        and recorded.split_no between $first_split and $last_split
+        recorded.run_id = $run_id and recorded.set_in = 0
+        and 0 between $first_split and $last_split
 ),
 
 ranked as (
     select
+        scored.split_no,
         scored.fold,
         scored.score,
-        count(*) over (partition by scored.fold order by scored.score) as n_up_to
+        count(*) over (partition by scored.split_no, scored.fold order by scored.score) as n_up_to
     from calibration_scores as scored
     semi join threshold using (run_id, split_no)
 ),
@@ -21,6 +25,7 @@ ranked as (
 probes as (
     select
         issued.valuation_no,
+        threshold.split_no,
         by_fold.fold,
         unnest([false, true, false, true]) as is_outside,
         unnest([true, true, false, false]) as is_upper,
@@ -31,7 +36,7 @@ probes as (
         * (issued.upper_bound - issued.lower_bound + abs(by_fold.valuation)) as reach
     from stored_valuations as issued
     inner join stored_valuation_folds as by_fold using (run_id, valuation_no)
-    where issued.run_id = $run_id
+    inner join threshold using (run_id, calibration_no)
 ),
 
 counted as (
@@ -41,7 +46,11 @@ counted as (
         probes.is_upper,
         coalesce(sum(ranked.n_up_to), 0) as n_sums
     from probes
-    asof left join ranked on probes.fold = ranked.fold and probes.reach >= ranked.score
+    asof left join ranked
+        on
+            probes.split_no = ranked.split_no
+            and probes.fold = ranked.fold
+            and probes.reach >= ranked.score
     group by all
 )
 
@@ -53,12 +62,12 @@ select distinct
         issued.upper_bound, ', which its fold valuations and scores do not give'
     ) as problem
 from stored_valuations as issued
-inner join threshold on issued.run_id = threshold.run_id
+inner join threshold
+    on issued.run_id = threshold.run_id and issued.calibration_no = threshold.calibration_no
 inner join stored_runs as run on issued.run_id = run.run_id
 left join counted on issued.valuation_no = counted.valuation_no
 where
-    issued.calibration_no = 0
-    and not coalesce(
+    not coalesce(
         case
             when threshold.k > threshold.m
                 then issued.lower_bound = '-infinity'::double and issued.upper_bound = threshold.q

@@ -1,14 +1,31 @@
--- A sale stands once and scores one interval, a correction keeps the match of the price that it
--- replaces, and an interval is marked covered just when it holds the price.
+-- A sale stands once and scores one interval, a correction keeps its property and the entry that
+-- first recorded it, and an interval is marked covered just when it holds the price.
 -- Only for runs with rows in stored_matches.
 with settled as (
     select
-        *,
-        count(*) filter (where is_current) over (partition by property_id, sold_on) as n_standing,
-        count(*) filter (where is_current and outcome = 'scored')
-            over (partition by valuation_no) as n_scoring
-    from settlements
-    where run_id = $run_id and 0 between $first_split and $last_split
+        sale.*,
+        matched.run_id,
+        matched.outcome,
+        matched.valuation_no,
+        matched.covered,
+        count(*) filter (where sale.replaced_in is null and not sale.is_withdrawn)
+            over (partition by sale.property_id, sale.sold_on) as n_standing,
+        count(*) filter (where sale.replaced_in is null and matched.outcome = 'scored')
+            over (partition by matched.valuation_no) as n_scoring,
+        count(*) over (partition by sale.settlement_no) as n_rows
+    from recorded_sales() as sale
+    inner join stored_matches as matched using (settlement_no)
+    where matched.run_id = $run_id and 0 between $first_split and $last_split
+),
+
+replaced as (
+    select
+        sale.*,
+        matched.outcome,
+        matched.valuation_no
+    from recorded_sales() as sale
+    left join stored_matches as matched
+        on matched.run_id = $run_id and sale.settlement_no = matched.settlement_no
 ),
 
 judged as (
@@ -20,13 +37,23 @@ judged as (
                 then settled.price between issued.lower_bound and issued.upper_bound
         end as is_inside,
         case
-            when settled.n_standing <> 1 then concat('stands ', settled.n_standing, ' times')
+            when settled.n_standing > 1 then concat('stands ', settled.n_standing, ' times')
+            when settled.n_rows > 1 then 'is matched or corrected more than once'
             when settled.n_scoring > 1 then 'scores an interval that another sale scores'
             when
                 settled.corrects is not null
                 and (
                     settled.property_id is distinct from earlier.property_id
-                    or settled.sold_on is distinct from earlier.sold_on
+                    or settled.first_entry_no is distinct from earlier.first_entry_no
+                    or settled.entry_no <= earlier.entry_no
+                    or settled.reason is null
+                )
+                then concat('is not a correction of settlement ', settled.corrects)
+            when -- In format 1, only the price could change.
+                settled.corrects is not null
+                and settled.max_age_days is null
+                and (
+                    settled.sold_on is distinct from earlier.sold_on
                     or settled.outcome is distinct from earlier.outcome
                     or settled.valuation_no is distinct from earlier.valuation_no
                 )
@@ -44,7 +71,7 @@ judged as (
                 )
         end as fault
     from settled
-    left join settled as earlier on settled.corrects = earlier.settlement_no
+    left join replaced as earlier on settled.corrects = earlier.settlement_no
     left join stored_valuations as issued
         on settled.run_id = issued.run_id and settled.valuation_no = issued.valuation_no
 )

@@ -1,4 +1,4 @@
--- The settled sales that score an interval, each at its corrected price.
+-- The settled sales that score an interval, each as it stands after any correction.
 create macro scored_sales() as table
     select
         matched.run_id,
@@ -7,9 +7,9 @@ create macro scored_sales() as table
         sale.sold_on,
         sale.price,
         matched.covered,
+        sale.first_entry_no,
         -- A file's order within a day can follow the price, which would bunch the misses.
         md5(sale.property_id) as tie_break
     from stored_matches as matched
-    inner join stored_settlements as sale on matched.settlement_no = sale.settlement_no
-    anti join stored_settlements as correction on sale.settlement_no = correction.corrects
-    where matched.outcome = 'scored';
+    inner join recorded_sales() as sale on matched.settlement_no = sale.settlement_no
+    where matched.outcome = 'scored' and sale.replaced_in is null;

@@ -1,162 +1,131 @@
-"""The thresholds in force for a run's issued intervals: first the live split's, then renewals."""
+"""What turns a run's valuations into issued intervals: a live split, and a calibration on it."""
 
-import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from fractions import Fraction
 
 import numpy as np
 
-from avmledger.arrays import Floats, Ints
+from avmledger.arrays import Flags, Floats, Ints
 from avmledger.audit import conformal
-from avmledger.audit.monitoring import alarm_settings
 from avmledger.audit.results import Prediction, Thresholds
 from avmledger.errors import InputError
 from avmledger.ledger.part import Part
-from avmledger.ledger.reader import Reader, Row, first
-from avmledger.wording import counted
-from avmledger.workflows.live.model import Appraisal, LiveRun, check_refit
-from avmledger.workflows.live.subgroups import Subgroups
-from avmledger.workflows.run.split_rows import joined
+from avmledger.ledger.reader import Reader, Row
+from avmledger.workflows.live.model import Appraisal, LiveRun
+from avmledger.workflows.run.split_rows import Columns, joined
+from avmledger.workflows.verify.replay import first_difference
 
-# A renewal reaches back at least far enough to expect this many misses in each group.
-_FEWEST_MISSES = 5
+SCORED = ("group_no", "price", "valuation", "base_low", "base_high", "spread")
+
+
+@dataclass(frozen=True)
+class LiveSplit:
+    split_no: int
+    thresholds: Thresholds
+    sales: Columns  # Those that calibrate, in order: SCORED, with sale_no and sold_on.
+    parts: list[Part] = field(default_factory=list)  # Its rows, if it is not yet recorded.
+    drift: float | None = None  # If it replaces another, the median change in their valuations.
 
 
 @dataclass(frozen=True)
 class Calibration:
     calibration_no: int
-    split_no: int
+    market_factor: float
+    aim: Fraction
     thresholds: Thresholds
+    is_renewed: Flags  # For each group. The others have the live split's threshold.
+    renewing: Columns  # SCORED for the sales behind the renewed groups, at the model's level.
     parts: list[Part] = field(default_factory=list)  # Its rows, if it is not yet recorded.
-    n_settled_sales: int = 0  # Those behind it, if it is a renewal that is not yet recorded.
+
+    def calibrating(self, split: LiveSplit) -> tuple[Prediction, Floats, Ints]:
+        """The predictions, prices and groups of the sales behind every threshold."""
+        kept = rows_of(split.sales, ~self.is_renewed[split.sales["group_no"]])
+        sales = {name: np.concatenate([self.renewing[name], kept[name]]) for name in SCORED}
+        return prediction_of(sales), sales["price"], sales["group_no"]
 
 
-def in_force(reader: Reader, run: LiveRun, appraisal: Appraisal | None) -> Calibration | None:
-    """The latest recorded calibration, once any refit has been found to agree with it."""
-    key = {"run_id": run.run_id}
-    latest = first(reader.select(Row, "stored_calibrations", "calibration_no desc", **key))
-    if latest is None:
-        return None
-    if appraisal is not None and appraisal.split_tables is not None:
-        check_refit(reader, run.run_id, latest["split_no"], appraisal.split_tables)
-    key["calibration_no"] = latest["calibration_no"]
-    found = reader.select_arrays("live_thresholds", "group_no", **key)
-    edges = np.ma.getdata(found["valuation_up_to"])[:-1]
-    is_banded = run.audit.inputs.recipe.by_value_band
-    thresholds = Thresholds(found["m"], found["k"], found["q"], edges if is_banded else None)
-    return Calibration(latest["calibration_no"], latest["split_no"], thresholds)
+def prediction_of(sales: Columns) -> Prediction:
+    return Prediction(sales["valuation"], sales["base_low"], sales["base_high"], sales["spread"])
 
 
-def initial(
-    reader: Reader, run: LiveRun, subgroups: Subgroups, appraisal: Appraisal
-) -> Calibration:
-    model, tables = appraisal.model, appraisal.split_tables
-    assert model is not None and tables is not None
-    split_no = reader.last("stored_splits", "split_no", run_id=run.run_id) + 1
-    calibration = Calibration(0, split_no, model.thresholds)
-    scores = model.scores
-    mixes = _mixes(
+def rows_of(columns: Columns, rows: Flags | Ints) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
+
+
+def live_split(
+    reader: Reader, run: LiveRun, appraisal: Appraisal | None, recorded: list[Row]
+) -> LiveSplit:
+    """The recorded split of the model that is valuing, or else a new one.
+
+    A recorded threshold says nothing about a model that now values differently.
+    """
+    split_nos = list(dict.fromkeys(row["split_no"] for row in reversed(recorded)))
+    tables = None if appraisal is None else appraisal.split_tables
+    for split_no in split_nos:
+        if tables is None or not first_difference(reader, run.run_id, joined([(split_no, tables)])):
+            return _recorded_split(reader, run, split_no)
+    if appraisal is None or appraisal.model is None or tables is None:
+        raise InputError(f"Run {run.run_id} has issued no intervals: start with `avmledger value`.")
+    scores = appraisal.model.scores
+    prediction, ones = scores.prediction, np.ones(len(scores.rows))
+    low, high = conformal.ends(prediction)
+    sales = _with_prices(
         run,
-        subgroups,
-        len(model.thresholds.q),
-        run.audit.inputs.sale_nos[scores.rows],
-        scores.prediction.valuation,
-        np.zeros(len(scores.rows), int) if scores.groups is None else scores.groups,
+        {
+            "sale_no": run.audit.inputs.sale_nos[scores.rows],
+            "group_no": np.zeros(len(ones), int) if scores.groups is None else scores.groups,
+            "valuation": prediction.valuation,
+            "base_low": low,
+            "base_high": high,
+            "spread": ones if prediction.spread is None else prediction.spread,
+        },
     )
+    drift = _drift(run, _recorded_split(reader, run, split_nos[-1]), sales) if split_nos else None
+    split_no = reader.last("stored_splits", "split_no", run_id=run.run_id) + 1
     parts = [Part(table).add(rows) for table, rows in joined([(split_no, tables)]).items()]
-    parts += _own_parts(run, subgroups, calibration, mixes, run.latest_sold_on)
-    return replace(calibration, parts=parts)
+    return LiveSplit(split_no, appraisal.model.thresholds, sales, parts, drift)
 
 
-def renewed(
-    reader: Reader, run: LiveRun, subgroups: Subgroups, current: Calibration | None
-) -> Calibration:
-    """New thresholds from settled sales, or `current` if none has come in since it was renewed."""
-    level, run_id = run.audit.inputs.recipe.level, run.run_id
-    if current is not None and current.calibration_no and not _has_news(reader, run_id):
-        return current
-    sales = _recent_sales(reader, run, current) if current else {}
-    n_sales = len(sales.get("price", ()))
-    too_few = InputError(
-        f"Run {run_id} has {counted(n_sales, 'scored sale')}, and a threshold needs "
-        f"{math.ceil(level / (1 - level))} in one calibration group: settle more first."
-    )
-    if current is None or not n_sales:
-        raise too_few
-    old, groups = current.thresholds, sales["group_no"]
-    prediction = Prediction(sales["valuation"], sales["low"], sales["high"], sales["spread"])
-    scores = conformal.scores(prediction, sales["price"], run.record["is_log_scale"])
-    new = conformal.thresholds(scores, level, groups, len(old.q))
-    is_renewed = np.isfinite(new.q)
-    if not is_renewed.any():
-        raise too_few
-    m, k, q = (np.where(is_renewed, getattr(new, name), getattr(old, name)) for name in "mkq")
-    number, used = current.calibration_no + 1, is_renewed[groups]
-    calibration = Calibration(number, current.split_no, replace(old, m=m, k=k, q=q))
-    thresholds = {"group_no": np.arange(len(q)), "m": m, "k": k, "q": q}
-    scored = {name: sales[name] for name in ("settlement_no", "valuation_no")} | {"score": scores}
-    columns = ("sale_no", "valuation", "group_no")
-    original = reader.select_arrays(
-        "calibration_scores", "sale_no", columns, run_id=run_id, split_no=current.split_no
-    )
-    mixes = _mixes(run, subgroups, len(q), *original.values())
-    parts = [
-        Part("stored_live_thresholds").add({n: v[is_renewed] for n, v in thresholds.items()}),
-        Part("stored_live_scores").add({name: values[used] for name, values in scored.items()}),
-        *_own_parts(run, subgroups, calibration, mixes, sales["sold_on"][used].max()),
-    ]
-    return replace(calibration, parts=parts, n_settled_sales=int(used.sum()))
-
-
-def _has_news(reader: Reader, run_id: int) -> bool:
-    scored_in = reader.last("stored_matches", "entry_no", run_id=run_id, outcome="scored") or 0
-    return bool(scored_in > reader.last("stored_calibrations", "entry_no", run_id=run_id))
-
-
-def _recent_sales(reader: Reader, run: LiveRun, current: Calibration) -> dict[str, np.ndarray]:
-    fewest = math.ceil(_FEWEST_MISSES / (1 - run.audit.inputs.recipe.level))
-    return reader.fetch_arrays(
-        "live/recent_sales", run_id=run.run_id, split_no=current.split_no, fewest=fewest
+def recorded_calibration(reader: Reader, run: LiveRun, split: LiveSplit, row: Row) -> Calibration:
+    key = {"run_id": run.run_id, "calibration_no": row["calibration_no"]}
+    found = reader.select_arrays("live_thresholds", "group_no", ("m", "k", "q", "set_in"), **key)
+    is_renewed = found["set_in"] > 0
+    renewing = rows_of(split.sales, np.empty(0, int))
+    if is_renewed.any():
+        renewing = reader.fetch_arrays("live/renewing_sales", **key)
+    thresholds = Thresholds(found["m"], found["k"], found["q"], split.thresholds.band_edges)
+    aim = Fraction(str(row["aim"]))
+    return Calibration(
+        row["calibration_no"], row["market_factor"], aim, thresholds, is_renewed, renewing
     )
 
 
-def _mixes(
-    run: LiveRun,
-    subgroups: Subgroups,
-    n_groups: int,
-    sale_nos: Ints,
-    valuation: Floats,
-    groups: Ints,
-) -> list[Ints]:
-    """For each dimension, the live split's calibration sales by subgroup and calibration group."""
-    known = run.audit.sales.columns
-    columns = {
-        name: replace(known[name], values=known[name].values[sale_nos - 1])
-        for name in {dimension.name for dimension in subgroups.dimensions}
+def _recorded_split(reader: Reader, run: LiveRun, split_no: int) -> LiveSplit:
+    key = {"run_id": run.run_id, "split_no": split_no}
+    found = reader.select_arrays("stored_thresholds", "group_no", **key)
+    is_banded = run.audit.inputs.recipe.by_value_band
+    edges = np.ma.getdata(found["valuation_up_to"])[:-1] if is_banded else None
+    sales = _with_prices(run, reader.fetch_arrays("live/split_sales", **key))
+    return LiveSplit(split_no, Thresholds(found["m"], found["k"], found["q"], edges), sales)
+
+
+def _with_prices(run: LiveRun, sales: Columns) -> Columns:
+    inputs, sold_on, sale_nos = run.audit.inputs, run.audit.sales.sold_on, sales["sale_no"]
+    undated = np.full(len(sale_nos), np.datetime64("NaT", "D"))
+    return sales | {
+        "price": inputs.price[np.searchsorted(inputs.sale_nos, sale_nos)],
+        "sold_on": undated if sold_on is None else sold_on[sale_nos - 1],
     }
-    return [
-        np.bincount(codes * n_groups + groups, minlength=len(numbers) * n_groups).reshape(
-            len(numbers), n_groups
-        )
-        for codes, numbers in zip(
-            subgroups.codes(valuation, columns), subgroups.numbers, strict=True
-        )
-    ]
 
 
-def _own_parts(
-    run: LiveRun,
-    subgroups: Subgroups,
-    calibration: Calibration,
-    mixes: list[Ints],
-    latest_sold_on: np.datetime64,
-) -> list[Part]:
-    level, budget = run.audit.inputs.recipe.level, run.false_alarm_rate
-    m, clusters = calibration.thresholds.m, run.audit.clusters
-    settings = alarm_settings(m, level, budget, mixes, clusters, run.design_effect)
-    limits = {
-        "subgroup_no": np.concatenate([[0], *subgroups.numbers]),
-        "allowance": [setting.allowance for setting in settings],
-        "alarm_limit": [setting.limit for setting in settings],
-    }
-    row = {"split_no": calibration.split_no, "latest_sold_on": latest_sold_on}
-    return [Part.of_rows("stored_calibrations", [row]), Part("stored_alarm_limits").add(limits)]
+def _drift(run: LiveRun, first: LiveSplit, refitted: Columns) -> float:
+    """The audit does not speak for another model: one that differs by more than it errs."""
+    valuation, price = first.sales["valuation"], first.sales["price"]
+    drift = float(np.median(np.abs(refitted["valuation"] - valuation) / price))
+    if run.has_other_parameters or drift > np.median(np.abs(valuation / price - 1)) + 1e-6:
+        raise InputError(
+            f"A refit of run {run.run_id} is not the model that was calibrated: its valuations "
+            f"differ by a median of {drift:.1%}. Its code or settings have changed, so audit it "
+            "again with `avmledger run`."
+        )
+    return drift

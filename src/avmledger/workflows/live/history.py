@@ -31,6 +31,7 @@ def threshold_in_force(reader: Reader, interval: Row) -> Row | None:
     threshold = first(reader.select(Row, "live_thresholds", **key))
     if threshold is not None and threshold["set_in"]:
         key["calibration_no"] = threshold["set_in"]
+        threshold["aim"] = interval["aim"]
         threshold["set_by"] = first(reader.fetch(Row, "explain/renewing_sale", **key))
     return threshold
 

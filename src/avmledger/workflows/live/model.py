@@ -1,5 +1,6 @@
 """A recorded run, made ready to value new properties. No model is ever loaded from the ledger."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from avmledger.arrays import Ints
 from avmledger.audit.dates import is_plausible
 from avmledger.audit.fitting import Calibrated
 from avmledger.audit.inputs import CALIBRATION, Properties, Split
+from avmledger.audit.methods import is_light
 from avmledger.audit.models import value_by_terms
 from avmledger.audit.results import Intervals, Prediction, Terms
 from avmledger.errors import InputError
@@ -18,9 +20,10 @@ from avmledger.ledger.row_types import RunRow, Term
 from avmledger.ledger.store import LedgerFile
 from avmledger.workflows.live.split import PLAIN_METHODS, fit_and_value, recorded_split_no, split_of
 from avmledger.workflows.run.planning import PlannedRun
-from avmledger.workflows.run.record import is_own_model, model_name
-from avmledger.workflows.run.split_rows import Tables, joined
-from avmledger.workflows.verify.replay import first_difference, planned
+from avmledger.workflows.run.profile import has_ranges
+from avmledger.workflows.run.record import environment, is_own_model, model_name, run_record
+from avmledger.workflows.run.split_rows import Tables
+from avmledger.workflows.verify.replay import planned
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,26 @@ class LiveRun:
     @property
     def run_id(self) -> int:
         return self.record["run_id"]
+
+    @property
+    def has_ranges(self) -> bool:
+        """Whether the run is a supplier's that claims ranges, which are then what is sealed."""
+        return has_ranges(self.audit.options)
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        return environment(is_light(self.audit.inputs.recipe))
+
+    @property
+    def has_other_parameters(self) -> bool:
+        """Whether the user's own model is set differently. An upgrade can change its defaults."""
+        then, now = (
+            json.loads(settings)["params"]
+            for settings in (self.record["settings"], run_record(self.audit)["settings"])
+        )
+        audited_with = json.loads(self.record["environment"]).get("scikit-learn")
+        is_upgraded = audited_with != self.environment.get("scikit-learn")
+        return not is_upgraded and any(then[name] != now[name] for name in then.keys() & now.keys())
 
     def sale_rows(self, *roles: int) -> Ints:
         """Positions among all the dataset's sales, valued or not."""
@@ -103,15 +126,6 @@ def appraise(ledger: LedgerFile, run: LiveRun, properties: Properties) -> Apprai
             )
     model, tables, intervals = fit_and_value(run.audit, properties)
     return Appraisal(intervals.prediction, intervals, model, tables)
-
-
-def check_refit(reader: Reader, run_id: int, split_no: int, tables: Tables) -> None:
-    """The recorded threshold says nothing about a model that now values differently."""
-    if found := first_difference(reader, run_id, joined([(split_no, tables)])):
-        raise InputError(
-            f"A refit of run {run_id} is not the model that was calibrated ({found[1]}). "
-            "Its code or libraries have changed: audit it again with `avmledger run`."
-        )
 
 
 def _recorded_terms(reader: Reader, run_id: int) -> Terms | None:

@@ -2,7 +2,6 @@
 
 from typing import TypedDict
 
-from avmledger.audit.monitoring import HORIZON_SALES
 from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader, Row, without
 from avmledger.ledger.store import LedgerFile
@@ -25,14 +24,22 @@ def live_run_ids(reader: Reader, wanted: int | None) -> list[int]:
     return [latest]
 
 
+def live_findings(reader: Reader, run_id: int) -> list[Row]:
+    if reader.last("stored_runs", "model", run_id=run_id) != "supplied":
+        reader.leave_empty("order_findings")
+    return reader.select(Row, "live_findings", "statistic, subgroup_no", run_id=run_id)
+
+
 def monitor(ledger: LedgerFile, run_id: int | None = None) -> Row:
     """With no run named, this is the latest in alarm, if any is, and it lists the others."""
     with ledger.read() as reader:
         run_ids = live_run_ids(reader, run_id)
+        reader.keep("alarms", run_ids)
         *others, shown = reader.fetch(Row, "live/standing_alarms", run_ids=run_ids)
         key = {"run_id": shown["run_id"]}
         [run] = reader.select(MonitoredRun, "stored_runs", **key)
-        [counts] = reader.fetch(Row, "live/issued_counts", **key)
+        [counts] = reader.fetch(Row, "report/live/issued", **key)
+        in_force = reader.select(Row, "live_calibrations", "calibration_no", **key)[-1]
         not_scored = reader.fetch(Row, "live/not_scored", **key)
         coverage, alarms = (
             [without(row, "run_id") for row in reader.select(Row, view, order, **key)]
@@ -41,7 +48,7 @@ def monitor(ledger: LedgerFile, run_id: int | None = None) -> Row:
                 ("alarms", "calibration_no, subgroup_no"),
             )
         )
-        findings = reader.select(Row, "live_findings", "statistic, subgroup_no", **key)
+        findings = live_findings(reader, shown["run_id"])
     current = [alarm for alarm in alarms if alarm["is_current"]]
     whole = next((row for row in coverage if row["kind"] == "all" and not row["month"]), {})
     return {
@@ -50,8 +57,9 @@ def monitor(ledger: LedgerFile, run_id: int | None = None) -> Row:
         **counts,
         "coverage": whole.get("coverage"),
         "not_scored": {row["outcome"]: row["n_sales"] for row in not_scored},
-        "horizon_sales": HORIZON_SALES,
         "calibration_no": current[0]["calibration_no"],
+        "market_factor": in_force["market_factor"],
+        "aim": in_force["aim"],
         "months": [row for row in coverage if row["kind"] == "all" and row["month"]],
         "subgroups": [row for row in coverage if row["kind"] != "all" and not row["month"]],
         "streams": current,

@@ -18,7 +18,15 @@ INTERVALS = FileType((".csv", ".txt", *_PARQUET), b"source_row,property_id,value
 
 
 def as_rows(columns: Columns, most: int | None = None) -> Iterator[tuple[Any, ...]]:
-    return zip(*(values[:most].tolist() for values in columns.values()), strict=True)
+    return zip(*(_cells(values[:most]) for values in columns.values()), strict=True)
+
+
+def _cells(values: np.ndarray) -> list[Any]:
+    is_missing = values != values
+    cells: list[Any] = (
+        np.ma.masked_array(values, is_missing) if is_missing.any() else values
+    ).tolist()
+    return cells
 
 
 def write_table(path: Path, columns: Columns) -> None:

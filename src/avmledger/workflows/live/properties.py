@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from avmledger.arrays import Dates
+from avmledger.arrays import Dates, Floats, Ints
 from avmledger.audit.inputs import Properties
 from avmledger.data.formats.table import is_mentioned
 from avmledger.data.sales.features import with_rare_hidden
@@ -17,12 +17,14 @@ from avmledger.options.live import ValueOptions
 from avmledger.options.values import fixed_date
 from avmledger.workflows.dataset_rows import cells
 from avmledger.workflows.features import arrange
+from avmledger.workflows.live.claimed import Claimed, claimed_in, figure_columns
 from avmledger.workflows.live.model import LiveRun
 from avmledger.workflows.live.run_defaults import RunDefaults
+from avmledger.workflows.live.spelling import with_known_labels
 from avmledger.workflows.live.subgroups import calibration_dimension, monitored_dimensions
 from avmledger.workflows.live.usable import UsableRows
 from avmledger.workflows.run.grouping import column_named
-from avmledger.workflows.run.strata import only_share
+from avmledger.workflows.run.split_rows import Columns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,9 @@ class Unsold:
     valued_on: Dates
     columns: dict[str, Column]  # Under the run's names, as they are stored.
     properties: Properties  # With the run's labels.
+    claimed: Claimed | None  # A supplier's own ranges, if the run was audited on them.
+    declined: Columns | None
+    below: Floats | None
     held: frozenset[str]  # Columns that hold, or are made from, the last calibration date.
     skipped_conditions: list[str]
     absent_groups: list[str]
@@ -48,10 +53,10 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
     held = _held_columns(defaults, run)
     rewritten = _formulas_at_held_date(defaults, held)
     wanted, by_area, absent = _wanted_columns(defaults, run, held)
-    supplied = _supplied_column(given, run)
+    figures = figure_columns(given, run)
     day = fixed_date(given.date or date.today(), "--date")
     where, skipped = defaults.conditions([sales.options.target, sales.options.date, *held])
-    numbers = (supplied,) if supplied else ()
+    numbers = (*figures.values(), *filter(None, [given.below]))
     options = replace(defaults.base, date=None if day else str(given.date), numbers=numbers)
     options = defaults.with_derived(replace(options, where=where), rewritten)
     read = read_properties(source, options, {name: sales.columns[name].kind for name in wanted})
@@ -59,22 +64,25 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
     usable = UsableRows(read)
     valued_on = np.full(len(read), np.datetime64(day)) if read.sold_on is None else read.sold_on
     usable.exclude(np.isnat(valued_on), "no date")
-    if supplied:
-        usable.exclude(~(column_named(read, supplied).values > 0), "not valued")
+    claimed = claimed_in(read, figures, run) if figures else None
+    declined = _declined(usable, claimed, run, valued_on) if claimed else None
     rows = usable.rows
     columns = {name: _as_stored(_at(read.columns[name], rows), sales) for name in wanted}
     columns |= {name: _at(column, np.zeros(len(rows), int)) for name, column in held.items()}
     columns |= {name: _of_area(sales, name, columns) for name in by_area}
     features = [relabelled(columns[name], sales.columns[name]) for name in sales.features]
     properties = arrange(features, len(rows), None)
-    if supplied:
-        stated = column_named(read, supplied).values[rows]
-        properties = replace(properties, supplied=stated / only_share(run.audit.options))
+    if claimed:
+        claimed = Claimed(*(values[rows] for values in vars(claimed).values()))
+        properties = replace(properties, supplied=claimed.valuation)
     return Unsold(
         usable=usable,
         valued_on=valued_on[rows],
         columns=columns,
         properties=properties,
+        claimed=claimed if run.has_ranges else None,
+        declined=declined,
+        below=_amounts(read, given.below, rows) if given.below else None,
         held=frozenset({*held, *rewritten}),
         skipped_conditions=skipped,
         absent_groups=absent,
@@ -92,7 +100,7 @@ def relabelled(column: Column, like: Column) -> Column:
 
 def _as_stored(column: Column, sales: Sales) -> Column:
     """In a feature that the user never named, a label that the run did not store stays unstored."""
-    options = sales.options
+    options, column = sales.options, with_known_labels(column, sales.columns[column.name])
     if column.kind != "category" or column.name in (
         *options.asked_for,
         *options.category,
@@ -103,11 +111,26 @@ def _as_stored(column: Column, sales: Sales) -> Column:
     return with_rare_hidden(column, np.array([label in known for label in column.labels], bool))
 
 
-def _supplied_column(given: ValueOptions, run: LiveRun) -> str | None:
-    recorded = run.audit.options.valuation
-    if given.valuation and not recorded:
-        raise InputError(f"Run {run.run_id} has a model of its own, so it takes no --valuation.")
-    return (given.valuation or recorded[0]) if recorded else None
+def _declined(usable: UsableRows, claimed: Claimed, run: LiveRun, valued_on: Dates) -> Columns:
+    """The orders with no usable figures, which are then set aside."""
+    faults = {"not valued": np.isnan(claimed.valuation)}
+    if run.has_ranges:
+        faults["no range"] = np.isnan(claimed.lower) | np.isnan(claimed.upper)
+        faults["crossed range"] = claimed.lower > claimed.upper
+    states = np.select(list(faults.values()), list(faults), "").astype(object)
+    orders = usable.keys() | {"valued_on": valued_on[usable.rows], "state": states[usable.rows]}
+    for state, is_faulty in faults.items():
+        usable.set_aside(is_faulty, state)
+    # Swapped columns are the user's slip, which must not be sealed as the supplier's.
+    if (orders["state"] == "crossed range").any() and not len(usable.rows):
+        raise InputError("Every range is crossed: are --lower and --upper the right way round?")
+    return {name: values[orders["state"] != ""] for name, values in orders.items()}
+
+
+def _amounts(read: Sales, column: str, rows: Ints) -> Floats:
+    """An amount that is not positive is missing."""
+    amounts = column_named(read, column).values[rows]
+    return np.where(amounts > 0, amounts, np.nan)
 
 
 def _held_columns(defaults: RunDefaults, run: LiveRun) -> dict[str, Column]:

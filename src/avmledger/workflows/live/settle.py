@@ -8,48 +8,58 @@ from datetime import date
 
 import numpy as np
 
-from avmledger.arrays import Ints
+from avmledger.audit.tracking import is_wild
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales.exclusions import NOMINAL_DIVISOR, repeats
 from avmledger.data.sales.read import read_sales
 from avmledger.errors import InputError
-from avmledger.ledger.part import Part, stamp
+from avmledger.ledger.part import stamp
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.options.live import SettleOptions
 from avmledger.wording import counted
-from avmledger.workflows.live.matching import match_part, register
+from avmledger.workflows.live.changes import changes_in
+from avmledger.workflows.live.matching import recorded_sales, sale_parts, with_their_other_sales
 from avmledger.workflows.live.monitor import live_run_ids
 from avmledger.workflows.live.run_defaults import RunDefaults
+from avmledger.workflows.live.spelling import as_recorded
 from avmledger.workflows.live.usable import UsableRows
 from avmledger.workflows.run.split_rows import Columns
 
 DEFAULT_MAX_AGE_DAYS = 365
+REDATED = "a recorded sale under another date"
 SETTLED = "live/settled"
 
 
 def settle(options: SettleOptions, ledger: LedgerFile) -> Row:
     max_age_days = DEFAULT_MAX_AGE_DAYS if options.max_age is None else options.max_age
-    correction = options.correct
     with ledger.read() as reader:
         run_id = live_run_ids(reader, options.run)[-1]
         defaults = _run_defaults(reader, run_id, options)
     usable, sales, skipped = _read(options, defaults)
     with ledger.write() as writer:
-        fresh = _fresh(writer, sales, correction)
+        given_ids = sales["property_id"]
+        sales["property_id"] = as_recorded(writer, given_ids)
+        recorded = recorded_sales(writer, sales["property_id"])
+        changes = changes_in(sales, recorded, options)
+        is_redated = np.isin(np.arange(len(usable.read)), usable.rows[changes.is_redated])
+        usable.set_aside(is_redated, REDATED)
+        new = {name: values[changes.is_new] for name, values in sales.items()}
+        new["max_age_days"] = np.full(len(new["price"]), max_age_days)
+        corrections = with_their_other_sales(changes.corrections, recorded)
         entry_no, checkpoint = None, writer.checkpoint
-        if len(fresh["price"]):
-            parts = [match_part(writer, fresh, run_id, max_age_days), _sale_part(fresh, correction)]
+        if parts := sale_parts(writer, corrections, options.correct, new, run_id):
             file = stamp([usable.file_part(max_age_days)], run_id=run_id)
-            checkpoint = writer.append("settlement", [*stamp(parts), *file])
+            checkpoint = writer.append("settlement", [*parts, *file])
             entry_no = int(checkpoint.partition(":")[0])
         outcome = _outcome(writer, run_id, entry_no)
     return {
         "run_id": run_id,
-        "n_sales": len(sales["price"]),
-        "n_new": int((fresh["corrects"] == 0).sum()),
-        "n_corrected": int((fresh["corrects"] > 0).sum()),
-        "n_dated_in_future": int((fresh["sold_on"] > np.datetime64(date.today())).sum()),
+        "n_sales": len(usable.rows),
+        "n_new": len(new["price"]),
+        "n_corrected": len(changes.corrections),
+        "n_redated": int(changes.is_redated.sum()),
+        "n_respelled": int((given_ids != sales["property_id"]).sum()),
         **outcome,
         "excluded": usable.excluded(),
         "skipped_conditions": skipped,
@@ -89,6 +99,7 @@ def _read(given: SettleOptions, defaults: RunDefaults) -> tuple[UsableRows, Colu
     assert read.sold_on is not None
     usable = UsableRows(read)
     usable.exclude(np.isnat(read.sold_on), "no date")
+    _refuse_future(usable)
     if read.property_codes is not None:
         keys, everywhere = [read.property_codes, read.sold_on], np.ones(len(read), bool)
         is_earlier = repeats([key[::-1].copy() for key in keys], everywhere)[::-1]
@@ -97,42 +108,16 @@ def _read(given: SettleOptions, defaults: RunDefaults) -> tuple[UsableRows, Colu
     return usable, sales, skipped
 
 
-def _fresh(reader: Reader, sales: Columns, correction: str | None) -> Columns:
-    """The sales that are new or corrected, numbered. An old file's old price is neither."""
-    n_sales = len(sales["price"])
-    register(reader, sales | {"row_no": np.arange(n_sales)})
-    known = reader.fetch_arrays("live/known_prices")
-    is_changed = known["price"] != sales["price"][known["row_no"]]
-    if correction is None:
-        is_changed &= ~known["was_recorded"]
-        if is_changed.any():
-            raise _needs_correction(sales, known["row_no"][is_changed], known["price"][is_changed])
-    corrects = np.zeros(n_sales, np.int32)
-    corrects[known["row_no"]] = np.where(is_changed, known["settlement_no"], -1)
-    fresh = {name: v[corrects >= 0] for name, v in (sales | {"corrects": corrects}).items()}
-    n_before = reader.last("stored_settlements", "settlement_no") or 0
-    return fresh | {"settlement_no": np.arange(1, len(fresh["price"]) + 1) + n_before}
-
-
-def _needs_correction(sales: Columns, rows: Ints, recorded: np.ndarray) -> InputError:
-    first = {name: values[rows[0]] for name, values in sales.items()}
-    return InputError(
-        f"The file changes the price of {counted(len(rows), 'settled sale')}: on row "
-        f"{first['source_row']}, property {first['property_id']} sold on {first['sold_on']} for "
-        f"{first['price']:,.15g}, but {recorded[0]:,.15g} is recorded. If the file is right, "
-        'add --correct "REASON". Both prices will stay in the ledger.'
-    )
-
-
-def _sale_part(fresh: Columns, correction: str | None) -> Part:
-    is_correction = fresh["corrects"] > 0
-    return Part("stored_settlements").add(
-        fresh
-        | {
-            "corrects": np.where(is_correction, fresh["corrects"], np.nan),
-            "reason": np.array([None, correction], dtype=object)[is_correction.astype(int)],
-        }
-    )
+def _refuse_future(usable: UsableRows) -> None:
+    """Any interval would pass for one that was sealed before such a sale."""
+    read, rows = usable.read, usable.rows
+    assert read.sold_on is not None
+    if len(late := rows[read.sold_on[rows] > np.datetime64(date.today())]):
+        raise InputError(
+            f"{read.name} has {counted(len(late), 'sale')} dated after today, such as "
+            f"{read.sold_on[late[0]]} on row {read.source_rows[late[0]]}. Mend the dates, give "
+            "their form with --date-format, or leave the rows out with --where."
+        )
 
 
 def _outcome(reader: Reader, run_id: int, entry_no: int | None) -> Row:
@@ -140,11 +125,13 @@ def _outcome(reader: Reader, run_id: int, entry_no: int | None) -> Row:
     settled = reader.fetch(Row, SETTLED, **key)
     scored = [sale for sale in settled if sale["outcome"] == "scored"]
     bounded = [sale for sale in scored if sale["upper_bound"] < math.inf]
+    price, valuation = (np.array([s[name] for s in scored]) for name in ("price", "valuation"))
     listed = ("source_row", "property_id", "sold_on", "price", "outcome", "valued_on")
     return {
         "outcomes": dict(Counter(sale["outcome"] for sale in settled).most_common()),
         "n_scored": len(scored),
         "n_unbounded": len(scored) - len(bounded),
+        "n_wild_prices": int(is_wild(price, valuation).sum()),
         "n_covered": sum(sale["covered"] for sale in bounded),
         "n_sealed_before_sale": sum(sale["sealed_before_sale"] for sale in scored),
         "not_scored": [

@@ -22,8 +22,12 @@ class UsableRows:
         self._account = Account(read.source_rows, dict(earlier))
         self.exclude(np.equal(self._ids, np.array(None)), "no id")
 
-    def exclude(self, is_excluded: Flags, reason: str) -> None:
+    def set_aside(self, is_excluded: Flags, reason: str) -> None:
+        """Leave out rows that are news even if no other is left."""
         self._account.exclude(is_excluded, reason)
+
+    def exclude(self, is_excluded: Flags, reason: str) -> None:
+        self.set_aside(is_excluded, reason)
         if not self._account.is_usable.any():
             raise InputError(
                 f"Every row of {self.read.name} is left out: {self._account.summary()}."

@@ -61,7 +61,10 @@ def property_history(reader: Reader, wanted_run: int | None, property_id: str) -
     settled = reader.select(
         Row, "settlements", "settlement_no", run_id=run_id, property_id=property_id
     )
-    if not (sales or issued or settled):
+    declined = reader.select(
+        Row, "declined_orders", "valuation_no", run_id=run_id, property_id=property_id
+    )
+    if not (sales or issued or settled or declined):
         [nearest] = reader.fetch(
             Row, "explain/nearest_id", **key | {"property_id": property_id[:200]}
         )
@@ -69,7 +72,7 @@ def property_history(reader: Reader, wanted_run: int | None, property_id: str) -
             f"Run {run_id} has no property '{property_id}': "
             f"the nearest is '{nearest['property_id']}'."
         )
-    live = {"valuations": issued, "settlements": settled}
+    live = {"valuations": issued, "declined": declined, "settlements": settled}
     return {"run": run, "property_id": property_id, "sales": sales, **live}
 
 
@@ -82,7 +85,7 @@ def add_steps(reader: Reader, told: Row, split_no: int) -> None:
     for sale in told["sales"]:
         sale["steps"] = _steps(reader, run_id, sale, split_no)
     for interval in told["valuations"]:
-        if interval["split_no"] == split_no:
+        if interval["split_no"] == split_no and not interval["is_claimed"]:
             interval["steps"] = _issued_steps(reader, interval)
 
 

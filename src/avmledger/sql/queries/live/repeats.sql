@@ -12,15 +12,17 @@ standing as (
         given.property_id,
         given.valued_on,
         arg_max(
-            sealed.calibration_no = $calibration_no
+            (sealed.calibration_no = $calibration_no or sealed.is_claimed)
             and agrees(sealed.valuation, given.valuation, 0)
             and agrees(sealed.lower_bound, given.lower_bound, given.valuation)
-            and agrees(sealed.upper_bound, given.upper_bound, given.valuation),
+            and agrees(sealed.upper_bound, given.upper_bound, given.valuation)
+            and (not sealed.is_claimed or agrees(sealed.p_within_10, given.p_within_10, 0))
+            and (given.below is null or agrees(sealed.below, given.below, 0)),
             (sealed.valuation_no, given.row_no)
         ) as is_same
     from given
-    inner join stored_valuations as sealed using (property_id, valued_on)
-    where sealed.run_id = $run_id
+    inner join valuations as sealed using (property_id, valued_on)
+    where sealed.run_id = $run_id and not sealed.is_withdrawn
     group by given.property_id, given.valued_on
 )
 

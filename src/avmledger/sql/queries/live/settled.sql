@@ -10,12 +10,10 @@ select
     issued.lower_bound,
     issued.upper_bound,
     matched.covered,
-    case when matched.outcome = 'scored' then entry.recorded_at::date < sale.sold_on end
-        as sealed_before_sale,
+    case when matched.outcome = 'scored' then issued.sealed_before_sale end as sealed_before_sale,
     sale.corrects is not null as is_correction
 from stored_settlements as sale
 inner join stored_matches as matched using (entry_no, settlement_no)
-left join stored_valuations as issued using (run_id, valuation_no)
-left join stored_entries as entry on issued.entry_no = entry.entry_no
+left join valuations as issued using (run_id, valuation_no)
 where matched.run_id = $run_id and sale.entry_no = $entry_no
-order by sale.source_row;
+order by sale.settlement_no;

@@ -1,5 +1,5 @@
 -- The views of findings that can have no rows for some runs, and yet take time to plan.
-select unnest(['availability', 'bias', 'stated', 'timing', 'width']) as name
+select unnest(['availability', 'bias', 'order', 'stated', 'timing', 'width']) as name
 where
     not exists (
         select 1 from stored_runs as run
@@ -35,6 +35,6 @@ where
 union all
 select 'live' as name
 where not exists (
-    select 1 from stored_valuations as issued
+    select 1 from stored_calibrations as issued
     where issued.run_id in ($run_ids) -- noqa: RF02, RF03
 );

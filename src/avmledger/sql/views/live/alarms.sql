@@ -1,5 +1,5 @@
--- One row per calibration and monitored subgroup: whether its CUSUM has reached the limit. An
--- alarm stands until a recalibration.
+-- One row per recalibration and monitored subgroup: whether the sales settled before the next one
+-- took its CUSUM to the limit. An alarm stands until a recalibration.
 create view alarms as
 with followed as (
     select
@@ -8,7 +8,7 @@ with followed as (
         subgroup_no,
         count(*) as n_sales,
         count(*) filter (where covered) / count(*) as coverage,
-        arg_max(cusum, step_no) as cusum,
+        arg_max(cusum, step_no) as last_cusum,
         min(sold_on) filter (where cusum >= alarm_limit) as alarm_on,
         count(*) - coalesce(max(step_no) filter (where cusum = 0), 0) as n_since_zero
     from alarm_paths
@@ -25,13 +25,22 @@ select
     coalesce(followed.n_sales, 0) as n_sales,
     followed.coverage,
     followed.alarm_on,
-    coalesce(followed.cusum, 0) as cusum,
-    setting.alarm_limit,
+    coalesce(
+        followed.last_cusum,
+        last_value(
+            case when followed.alarm_on is null then followed.last_cusum else 0 end ignore nulls
+        ) over (partition by setting.run_id, setting.subgroup_no order by setting.calibration_no),
+        0
+    ) as cusum,
+    round(setting.alarm_limit * alarm_growth(
+        sum(followed.n_sales) filter (where setting.subgroup_no = 0)
+            over (partition by setting.run_id order by setting.calibration_no)
+    ), 2) as alarm_limit,
     setting.allowance,
     coalesce(followed.n_since_zero, 0) as n_since_zero,
     subgroup.kind,
     setting.subgroup_no
-from stored_alarm_limits as setting
+from live_limits() as setting
 inner join stored_subgroups as subgroup
     on setting.run_id = subgroup.run_id and setting.subgroup_no = subgroup.subgroup_no
 left join followed

@@ -1,4 +1,4 @@
--- One row per recorded sale price and run. A corrected price stays, with is_current false.
+-- One row per recorded sale price and run. A corrected row stays, with is_current false.
 create view settlements as
 select
     matched.run_id,
