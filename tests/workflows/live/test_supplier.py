@@ -75,6 +75,16 @@ def test_coverage_cannot_be_bought(supplied, trick, failing):
     assert found["statistic"].tolist() == failing
 
 
+def test_each_class_is_rescaled_by_its_own_assessment_level(ledger):
+    def assessed(sales):
+        return sales.assign(value=sales["value"] / np.where(sales["district"] == "North", 10, 1))
+
+    strata = {"stratum": "district", "strata": [{"name": "North", "assessment_level": "10%"}]}
+    ledger.run(assessed(vendor_sales(100)), valuation="value", **strata, splits=1, **ROLES)
+    issued = ledger.value(assessed(orders(20)), date="2023-01-01")
+    np.testing.assert_allclose(issued["valuation"], orders(20)["value"])
+
+
 def test_an_fsd_and_a_score_are_sealed_as_stated(ledger):
     stated = {"valuation": "value", "fsd": "fsd", "confidence": "score", "fsd_basis": "log"}
     ledger.run(vendor_sales(100).assign(fsd=10, score=68), **stated, splits=1, **ROLES)

@@ -12,7 +12,7 @@ from avmledger.options.live import ValueOptions
 from avmledger.options.suppliers import FIGURES
 from avmledger.workflows.live.model import LiveRun
 from avmledger.workflows.run.grouping import column_named
-from avmledger.workflows.run.strata import assessed_share
+from avmledger.workflows.run.strata import assessed_shares
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def figure_columns(given: ValueOptions, run: LiveRun) -> dict[str, str]:
 
 
 def claimed_in(read: Sales, columns: dict[str, str], run: LiveRun) -> Claimed:
-    share, nothing = assessed_share(run.audit.options), np.full(len(read), np.nan)
+    share, nothing = assessed_shares(read, run.audit.options), np.full(len(read), np.nan)
     given = {figure: column_named(read, name).values for figure, name in columns.items()}
     valuation = np.where(given["valuation"] > 0, given["valuation"] / share, np.nan)
     given = {name: np.where(valuation > 0, values, np.nan) for name, values in given.items()}

@@ -61,6 +61,8 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
     options = defaults.with_derived(replace(options, where=where), rewritten)
     read = read_properties(source, options, {name: sales.columns[name].kind for name in wanted})
 
+    known = {name: with_known_labels(read.columns[name], sales.columns[name]) for name in wanted}
+    read = replace(read, columns=read.columns | known)
     usable = UsableRows(read)
     valued_on = np.full(len(read), np.datetime64(day)) if read.sold_on is None else read.sold_on
     usable.exclude(np.isnat(valued_on), "no date")
@@ -100,7 +102,7 @@ def relabelled(column: Column, like: Column) -> Column:
 
 def _as_stored(column: Column, sales: Sales) -> Column:
     """In a feature that the user never named, a label that the run did not store stays unstored."""
-    options, column = sales.options, with_known_labels(column, sales.columns[column.name])
+    options = sales.options
     if column.kind != "category" or column.name in (
         *options.asked_for,
         *options.category,
@@ -165,6 +167,9 @@ def _wanted_columns(
                 f"The feature '{name}' was derived from many rows at once, so other rows would "
                 "give it another meaning: put it in the file, or define it with --derive."
             )
+    options = run.audit.options
+    if any(own.assessment_level for own in options.own_strata):
+        wanted.append(run.audit.dimensions[0].name)  # Each class has its own level.
     by_area, absent = [], []
     calibrated = calibration_dimension(run.audit)
     groups = [*monitored_dimensions(run.audit), *([calibrated] if calibrated else [])]

@@ -32,16 +32,6 @@ def assessed_share(options: RunOptions, stratum: str | None = None) -> float:
     return 1.0 if given is None else float(parse_share(given, "--assessment-level"))
 
 
-def only_share(options: RunOptions) -> float:
-    """For properties whose stratum is not known."""
-    if any(own.assessment_level for own in options.own_strata):
-        raise InputError(
-            "This run has an assessment level for each stratum, and `value` needs one for all: "
-            "audit one class, with --where and --assessment-level."
-        )
-    return assessed_share(options)
-
-
 def assessed_shares(sales: Sales, options: RunOptions) -> Floats | float:
     """The legal fraction of value for each row."""
     if not any(own.assessment_level for own in options.own_strata):
