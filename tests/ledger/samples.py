@@ -91,9 +91,11 @@ def reseal(client, change_manifest=lambda manifest: None):
         for part in manifest["parts"]:
             where = " and ".join(["true", *(f"{name} = ?" for name in part["where"])])
             order = ", ".join(part["order"]) or "rowid"
-            for name, sealed in part["columns"].items():
-                query = f'select "{name}" from {part["table"]} where {where} order by {order}'
-                values = [v for (v,) in client.execute(query, [*part["where"].values()]).fetchall()]
+            names = ", ".join(f'"{name}"' for name in part["columns"])
+            query = f"select {names} from {part['table']} where {where} order by {order}"
+            rows = client.execute(query, [*part["where"].values()]).fetchall()
+            for i, (name, sealed) in enumerate(part["columns"].items()):
+                values = [row[i] for row in rows]
                 sql_type = sealed.split(":")[0]
                 part["columns"][name] = f"{sql_type}:{column_digest(values, sql_type)}"
                 part["rows"] = len(values)

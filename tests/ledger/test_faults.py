@@ -16,9 +16,11 @@ from support import COMMAND, ROLE_OPTIONS, ROLES, made_up_sales
 
 import avmledger
 from avmledger.ledger.connection import attach
+from avmledger.outputs import file_hash
 
 N_SALES, N_SPLITS = 3000, 60
 RUN = ["run", "sales.csv", *ROLE_OPTIONS, "--splits", str(N_SPLITS)]
+CHECKED = {}  # By the hashes of a ledger and its log: many faults leave the same bytes.
 HOLDER = "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True); print(); input()"
 # The real command line, but it reports on stdout when it begins and ends its entry.
 ANNOUNCING = """
@@ -70,10 +72,13 @@ def writing(folder):
 
 def has_the_run(ledger):
     """Whether the run is there. The ledger must verify, and hold it whole or not at all."""
-    assert ledger.verify().problems == []
-    n_rows = ledger.sql("select count(*) as n from assignments where run_id = 2").n.item()
-    assert n_rows in (0, N_SALES * (N_SPLITS + 1))
-    return n_rows > 0
+    files = tuple(map(file_hash, sorted(ledger.file.path.parent.glob("avmledger.duckdb*"))))
+    if files not in CHECKED:
+        assert ledger.verify().problems == []
+        n_rows = ledger.sql("select count(*) as n from assignments where run_id = 2").n.item()
+        assert n_rows in (0, N_SALES * (N_SPLITS + 1))
+        CHECKED[files] = n_rows > 0
+    return CHECKED[files]
 
 
 @pytest.mark.parametrize("seed", range(30))

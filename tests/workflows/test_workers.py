@@ -2,29 +2,27 @@
 
 import json
 import socket
-import subprocess
-import sys
 
 import pytest
 from distributed import Client
+from forked import Process
 from support import ROLES, made_up_sales
 
 import avmledger
 from avmledger.listener import Listener
 
-DASK = [sys.executable, "-m", "dask"]
+DASK = ["-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard"]
 
 
 @pytest.fixture
 def cluster(tmp_path):
     """The scheduler's address, and its two workers' processes."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path}
     found_at = ["--scheduler-file", str(tmp_path / "scheduler.json")]
     local = [*LOCAL, "--dashboard-address", "127.0.0.1:0", *found_at]
-    processes = [subprocess.Popen([*DASK, "scheduler", "--port", "0", *local], **quiet)]
+    processes = [Process([*DASK, "scheduler", "--port", "0", *local], tmp_path)]
     worker = [*DASK, "worker", "--nthreads", "1", "--no-nanny", *local]
-    processes += [subprocess.Popen(worker, **quiet) for _ in range(2)]
+    processes += [Process(worker, tmp_path) for _ in range(2)]
     try:
         with Client(scheduler_file=found_at[1], set_as_default=False, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
@@ -32,8 +30,8 @@ def cluster(tmp_path):
         yield address, processes[1:]
     finally:
         for process in processes:
-            process.kill()
-            process.wait()
+            with process:
+                process.kill()
 
 
 def manifests(ledger):
@@ -47,13 +45,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(cluster, tmp_path):
         def progress(self, label, done, total):
             if done == 3:
                 workers[0].kill()
+                workers[0].wait()
 
     local = avmledger.Ledger(tmp_path / "local.duckdb")
     remote = avmledger.Ledger(tmp_path / "remote.duckdb", Killing())
     options = {"model": "tree", "method": "log", "splits": 24, **ROLES}
     local.run(made_up_sales(), jobs=1, **options)
     remote.run(made_up_sales(), scheduler=address, **options)
-    assert workers[0].wait(10) == -9
+    assert workers[0].returncode == -9
     comparing = {"model": ["ols", "tree"], **ROLES}
     avmledger.compare(made_up_sales(), ledger=local.file.path, jobs=1, **comparing)
     avmledger.compare(made_up_sales(), ledger=remote.file.path, scheduler=address, **comparing)
