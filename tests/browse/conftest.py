@@ -41,13 +41,14 @@ def sales():
     sales["postcode"] = np.resize(["98001", "98039", HOSTILE], len(sales))
     sales.loc[sales["postcode"] == "98039", "price"] *= np.resize([0.8, 1.25], 160)
     sales.loc[:4, "value"] = None
+    sales.loc[20, "area"] = 90_000
     sales.loc[8, "parcel"] = HOSTILE
     return sales.drop(columns="district").rename(columns={"rooms": HOSTILE})
 
 
 @pytest.fixture(scope="session")
 def served(sales, tmp_path_factory):
-    """Run 1 is fitted, and has issued intervals. Run 2 is the vendor's."""
+    """Run 1 is fitted, and has issued intervals. Run 2 is the vendor's, and run 3 a roll's."""
     ledger = avmledger.Ledger(tmp_path_factory.mktemp("browse") / "avmledger.duckdb")
     audit = {**ROLES, "group": "postcode", "regime": "random", "jobs": 1}
     ledger.run(sales, **audit, feature=["area", HOSTILE], splits=3)
@@ -55,6 +56,11 @@ def served(sales, tmp_path_factory):
     ledger.value(later, date="2023-01-01")
     ledger.settle(later[:4].assign(price=[1e7, 3e5, 3e5, 3e5]))
     ledger.run(sales, **audit, valuation="value", fsd="fsd", name=HOSTILE, splits=1)
+    roll = sales.assign(value=6.6 * sales["value"] ** 0.85)
+    ledger.run(roll, **audit, valuation="value", profile="residential", splits=1)
+    ledger.value(
+        later[4:].assign(parcel=["refused", "taken"], value=[0, 3e5]), run=2, date="2023-01-01"
+    )
     with ledger.browse(no_open=True) as server:
         yield Served(ledger, server)
 

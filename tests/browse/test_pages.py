@@ -57,6 +57,15 @@ def test_issued_intervals_lead_to_their_steps(served):
     assert "Why the interval is" in story and "Recorded sales" in story and "missed" in story
 
 
+def test_a_rolls_group_is_judged_on_its_ratios(served):
+    [group] = served.ledger.sql(
+        "from subgroups where run_id = 3 and subgroup = '98001'"
+    ).itertuples()
+    page = served.get(f"runs/3/groups/{group.subgroup_no}")
+    assert "Verdict: fails" in page and "(PRB)" in page and "Value ÷ price" in page
+    assert "trim_no" in linked(served, page, "any that were trimmed")
+
+
 def test_an_interval_is_drawn_against_its_price(served):
     [row] = served.ledger.sql(
         "from intervals where run_id = 1 and price > upper_bound order by sale_no, split_no limit 1"
@@ -83,6 +92,8 @@ def test_an_interval_is_drawn_against_its_price(served):
         ("runs/1/property", {"id": "17"}, 404, "0000017"),
         ("runs/1/property", {"id": "0000017", "split": 50}, 404, "no split 50"),
         ("runs/2/property", {"id": "0000001"}, 200, "no valuation"),
+        ("runs/1/groups/0", {}, 200, "Property 0000021</a>: area is 90,000"),
+        ("find", {"q": "refused"}, 200, "was declined"),
         ("find", {"q": "000000017"}, 200, "0000017"),
         ("find", {"q": "%' or 1=1 --\0"}, 200, "Nothing matches"),
         ("schema/intervals", {}, 200, "ends included"),

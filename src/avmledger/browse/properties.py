@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 
 from avmledger.browse.site import number, render, site
 from avmledger.ledger.overview import REGIME_ORDER, run_overview
-from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Row
 from avmledger.templating import screen
 from avmledger.workflows.query.explain import add_steps, property_history
@@ -68,12 +67,7 @@ def property_page(run_id: int) -> str:
         run = run_overview(reader, run_id)
         others = reader.fetch(Row, "browse/other_runs", run_id=run_id, property_id=property_id)
     shown = {"run": run, "told": told, "split_no": split_no, "others": others}
-    tools = {"screen": screen, "axis_over": Axis.over, "scores_sql": _scores_sql}
-    return render("property", run_id, **shown, **tools)
-
-
-def _scores_sql(threshold: Row) -> str:
-    return query_text("browse/scores", **threshold)
+    return render("property", run_id, **shown, screen=screen, axis_over=Axis.over)
 
 
 def _most_telling(told: Row) -> int | None:

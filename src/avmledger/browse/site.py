@@ -62,8 +62,8 @@ class Links:
         names = [name for name in kept if not name.startswith("_") and name != "endpoint"]
         return url_for(request.endpoint or "", **{name: kept[name] for name in names} | changed)
 
-    def rows_of(self, query: str) -> str:
-        return query_text(f"browse/{query}", run_id=self.run_id)
+    def rows_of(self, query: str, **parameters: object) -> str:
+        return query_text(f"browse/{query}", **{"run_id": self.run_id, **parameters})
 
     def cell(self, row: Row, fields: str) -> str | None:
         """Where a table's cell leads, given the columns of the row that it shows."""

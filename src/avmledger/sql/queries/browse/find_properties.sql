@@ -10,6 +10,11 @@ with known as (
         run_id,
         property_id
     from stored_valuations
+    union all
+    select
+        run_id,
+        property_id
+    from declined_orders
 )
 
 select

@@ -10,6 +10,7 @@ select
     valuations.lower_bound,
     valuations.upper_bound,
     valuations.covered,
+    valuations.is_withdrawn,
     case
         when not valuations.covered
             then greatest(
