@@ -73,11 +73,14 @@ def test_drift_sounds_the_alarm_and_recalibration_answers_it(audited, later_sale
         "recalibration"
     )
 
-    # With no sale since, there is no alarm, and no evidence either.
+    # With no sale since, there is no alarm, and no evidence either. Groups start again too.
+    assert (monitor.streams["alarm_on"].isna() & (monitor.streams["cusum"] > 1)).any()
+    assert not audited.monitor().streams["cusum"].any()
     assert audited.get_run().topic_verdicts.query("topic == 'live'").verdict.item() == "unclear"
     assert not audited.check(topic="live")
     march = month(audited, later_sales(300, 3, "2023-03-01"), 1.15)
     assert march["covered"].mean() > 0.85
+    assert audited.sql("from alarm_paths where step_no = 1")["cusum"].max() < 1
     assert 0.4 < (march["price"] > march["valuation"]).mean() < 0.6
     assert audited.monitor().summary["earlier_alarms"][0]["alarm_on"] == whole["alarm_on"]
     assert audited.verify().problems == []

@@ -20,6 +20,26 @@ with calibration as materialized (
     where live.run_id = $run_id and 0 between $first_split and $last_split
 ),
 
+fits as materialized (
+    select * from stored_scores
+    where
+        run_id = $run_id and split_no in (select calibration.split_no from calibration)
+),
+
+-- The sales that another fit valued count only if it values at the same level.
+alike as (
+    select
+        one.split_no,
+        other.split_no as other_no
+    from fits as one
+    inner join fits as other on one.sale_no = other.sale_no
+    group by one.split_no, other.split_no
+    having
+        abs(median(
+            2 * (one.valuation - other.valuation) / (abs(one.valuation) + abs(other.valuation))
+        )) <= 0.005
+),
+
 seen as materialized (
     select
         calibration.calibration_no,
@@ -41,6 +61,8 @@ seen as materialized (
     inner join stored_matches as matched on sale.settlement_no = matched.settlement_no
     inner join stored_valuations as issued
         on matched.run_id = issued.run_id and matched.valuation_no = issued.valuation_no
+    inner join calibration as issuing on issued.calibration_no = issuing.calibration_no
+    inner join alike on calibration.split_no = alike.split_no and issuing.split_no = alike.other_no
     where
         calibration.follows_market and not calibration.has_ranges
         and matched.run_id = $run_id and matched.outcome = 'scored'

@@ -12,6 +12,7 @@ from avmledger.errors import InputError
 from avmledger.ledger.part import Part
 from avmledger.ledger.reader import Reader, Row
 from avmledger.workflows.live.model import Appraisal, LiveRun
+from avmledger.workflows.run.record import is_own_model
 from avmledger.workflows.run.split_rows import Columns, joined
 from avmledger.workflows.verify.replay import first_difference
 
@@ -63,7 +64,7 @@ def live_split(
     tables = None if appraisal is None else appraisal.split_tables
     for split_no in split_nos:
         if tables is None or not first_difference(reader, run.run_id, joined([(split_no, tables)])):
-            return _recorded_split(reader, run, split_no)
+            return recorded_split(reader, run, split_no)
     if appraisal is None or appraisal.model is None or tables is None:
         raise InputError(f"Run {run.run_id} has issued no intervals: start with `avmledger value`.")
     scores = appraisal.model.scores
@@ -80,7 +81,7 @@ def live_split(
             "spread": ones if prediction.spread is None else prediction.spread,
         },
     )
-    drift = _drift(run, _recorded_split(reader, run, split_nos[-1]), sales) if split_nos else None
+    drift = _drift(run, recorded_split(reader, run, split_nos[-1]), sales) if split_nos else None
     split_no = reader.last("stored_splits", "split_no", run_id=run.run_id) + 1
     parts = [Part(table).add(rows) for table, rows in joined([(split_no, tables)]).items()]
     return LiveSplit(split_no, appraisal.model.thresholds, sales, parts, drift)
@@ -100,7 +101,7 @@ def recorded_calibration(reader: Reader, run: LiveRun, split: LiveSplit, row: Ro
     )
 
 
-def _recorded_split(reader: Reader, run: LiveRun, split_no: int) -> LiveSplit:
+def recorded_split(reader: Reader, run: LiveRun, split_no: int) -> LiveSplit:
     key = {"run_id": run.run_id, "split_no": split_no}
     found = reader.select_arrays("stored_thresholds", "group_no", **key)
     is_banded = run.audit.inputs.recipe.by_value_band
@@ -119,10 +120,11 @@ def _with_prices(run: LiveRun, sales: Columns) -> Columns:
 
 
 def _drift(run: LiveRun, first: LiveSplit, refitted: Columns) -> float:
-    """The audit does not speak for another model: one that differs by more than it errs."""
+    """A user's code can change into a model that the audit does not speak for."""
     valuation, price = first.sales["valuation"], first.sales["price"]
     drift = float(np.median(np.abs(refitted["valuation"] - valuation) / price))
-    if run.has_other_parameters or drift > np.median(np.abs(valuation / price - 1)) + 1e-6:
+    is_far = drift > np.median(np.abs(valuation / price - 1)) + 1e-6
+    if is_own_model(run.record["model"]) and (is_far or run.has_other_parameters):
         raise InputError(
             f"A refit of run {run.run_id} is not the model that was calibrated: its valuations "
             f"differ by a median of {drift:.1%}. Its code or settings have changed, so audit it "

@@ -20,6 +20,7 @@ from avmledger.workflows.live.calibration import (
     LiveSplit,
     prediction_of,
     recorded_calibration,
+    recorded_split,
     rows_of,
 )
 from avmledger.workflows.live.limits import limit_part
@@ -68,7 +69,16 @@ class Calibrations:
     @cached_property
     def _scored(self) -> Columns:
         sales = self.reader.fetch_arrays("live/scored", run_id=self.run.run_id)
-        return sales | {"sold_on": sales["sold_on"].astype("datetime64[D]")}
+        sales["sold_on"] = sales["sold_on"].astype("datetime64[D]")
+        split_nos = {row["split_no"] for row in self.rows} - {self.split.split_no}
+        unlike = {number for number in split_nos if not self._is_like(number)}
+        numbers = [row["calibration_no"] for row in self.rows if row["split_no"] in unlike]
+        return rows_of(sales, ~np.isin(sales["calibration_no"], numbers))
+
+    def _is_like(self, split_no: int) -> bool:
+        """The errors of a fit that values at another level say nothing about this one's."""
+        other = recorded_split(self.reader, self.run, split_no)
+        return tracking.is_at_same_level(other.sales["valuation"], self.split.sales["valuation"])
 
     def _add(self, original_no: int, before_entry_no: int) -> Row:
         """Calibrate on the sales that were first recorded before an entry."""

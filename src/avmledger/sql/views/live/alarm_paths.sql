@@ -1,5 +1,6 @@
 -- One row per scored sale and subgroup, in order of sale: the CUSUM of the misses. It carries on
--- through a recalibration, unless it has reached its limit, and then it starts from zero.
+-- through a recalibration, unless it or the whole's has reached its limit, and then it starts
+-- from zero.
 create view alarm_paths as
 with recursive counted as (
     select
@@ -37,11 +38,12 @@ periods as materialized (
         subgroup_no,
         calibration_no,
         row_number() over (partition by run_id, subgroup_no order by calibration_no) as period_no,
-        arg_max(excess, step_no) as last_excess,
-        arg_max(from_zero, step_no) as last_from_zero,
-        max(excess - alarm_limit) as nearest,
-        max(from_zero - alarm_limit) as nearest_from_zero
-    from summed
+        coalesce(arg_max(summed.excess, summed.step_no), 0) as last_excess,
+        coalesce(arg_max(summed.from_zero, summed.step_no), 0) as last_from_zero,
+        max(summed.excess - summed.alarm_limit) as nearest,
+        max(summed.from_zero - summed.alarm_limit) as nearest_from_zero
+    from live_limits()
+    left join summed using (run_id, subgroup_no, calibration_no)
     group by run_id, subgroup_no, calibration_no
 ),
 
@@ -55,16 +57,26 @@ carried as (
     where period_no = 1
     union all
     select
-        carried.run_id,
-        carried.subgroup_no,
-        carried.period_no + 1 as period_no,
+        own.run_id,
+        own.subgroup_no,
+        own.period_no + 1 as period_no,
         case
-            when round(greatest(periods.nearest_from_zero, carried.start + periods.nearest), 6) < 0
-                then greatest(periods.last_from_zero, carried.start + periods.last_excess)
-            else 0
+            when own.has_sounded then 0
+            when bool_or(own.subgroup_no = 0 and own.has_sounded) over (partition by own.run_id)
+                then 0
+            else own.last_cusum
         end as start
-    from carried
-    inner join periods using (run_id, subgroup_no, period_no)
+    from ( -- noqa: ST05
+        select
+            run_id,
+            subgroup_no,
+            period_no,
+            round(greatest(periods.nearest_from_zero, carried.start + periods.nearest), 6) >= 0
+                as has_sounded,
+            greatest(periods.last_from_zero, carried.start + periods.last_excess) as last_cusum
+        from carried
+        inner join periods using (run_id, subgroup_no, period_no)
+    ) as own
 )
 
 select

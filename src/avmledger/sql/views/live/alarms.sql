@@ -1,7 +1,7 @@
 -- One row per recalibration and monitored subgroup: whether the sales settled before the next one
 -- took its CUSUM to the limit. An alarm stands until a recalibration.
 create view alarms as
-with followed as (
+with followed as materialized (
     select
         run_id,
         calibration_no,
@@ -13,6 +13,17 @@ with followed as (
         count(*) - coalesce(max(step_no) filter (where cusum = 0), 0) as n_since_zero
     from alarm_paths
     group by run_id, calibration_no, subgroup_no
+),
+
+so_far as (
+    select
+        run_id,
+        calibration_no,
+        followed.alarm_on,
+        sum(followed.n_sales) over (partition by run_id order by calibration_no) as n_sales
+    from live_limits()
+    left join followed using (run_id, calibration_no, subgroup_no)
+    where subgroup_no = 0
 )
 
 select
@@ -28,14 +39,14 @@ select
     coalesce(
         followed.last_cusum,
         last_value(
-            case when followed.alarm_on is null then followed.last_cusum else 0 end ignore nulls
+            case
+                when coalesce(followed.alarm_on, so_far.alarm_on) is null then followed.last_cusum
+                else 0
+            end ignore nulls
         ) over (partition by setting.run_id, setting.subgroup_no order by setting.calibration_no),
         0
     ) as cusum,
-    round(setting.alarm_limit * alarm_growth(
-        sum(followed.n_sales) filter (where setting.subgroup_no = 0)
-            over (partition by setting.run_id order by setting.calibration_no)
-    ), 2) as alarm_limit,
+    round(setting.alarm_limit * alarm_growth(so_far.n_sales), 2) as alarm_limit,
     setting.allowance,
     coalesce(followed.n_since_zero, 0) as n_since_zero,
     subgroup.kind,
@@ -47,4 +58,6 @@ left join followed
     on
         setting.run_id = followed.run_id
         and setting.calibration_no = followed.calibration_no
-        and setting.subgroup_no = followed.subgroup_no;
+        and setting.subgroup_no = followed.subgroup_no
+left join so_far
+    on setting.run_id = so_far.run_id and setting.calibration_no = so_far.calibration_no;

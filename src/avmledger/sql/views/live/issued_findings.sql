@@ -1,16 +1,9 @@
 -- The findings on issued intervals that need no sale: the shares that are negative, unbounded or
 -- too wide, and the age of the newest sale behind them. One that is withdrawn or superseded is
--- left out. A long history must not hide a bad file, so the latest is also judged alone.
+-- left out unless a sale scored it. A long history must not hide a bad file, so the latest is also
+-- judged alone.
 create view issued_findings as
-with tested as (
-    select
-        run_id,
-        max(sold_on) as sold_on
-    from scored_sales()
-    group by run_id
-),
-
-standing as (
+with standing as (
     select
         issued.run_id,
         issued.entry_no,
@@ -19,17 +12,21 @@ standing as (
         issued.upper_bound,
         issued.valuation * coalesce(calibration.market_factor, 1) as valuation,
         -- A supplier's own figures are fresh, and each settled sale tests them again.
-        greatest(calibration.latest_sold_on, case when issued.is_claimed then tested.sold_on end)
-            as latest_sold_on,
+        greatest(
+            calibration.latest_sold_on,
+            case when issued.is_claimed then max(sale.sold_on) over (partition by issued.run_id) end
+        ) as latest_sold_on,
+        sale.sold_on is not null as is_scored,
+        correction.is_withdrawn is not true as is_kept,
         coalesce(correction.valued_on, issued.valued_on) as dated
     from stored_valuations as issued
     inner join stored_calibrations as calibration using (run_id, calibration_no)
     left join corrected_valuations() as correction using (run_id, valuation_no)
-    left join tested using (run_id)
-    where correction.is_withdrawn is not true
+    left join scored_sales() as sale using (run_id, valuation_no)
     qualify
-        issued.valuation_no
-        = max(issued.valuation_no) over (partition by issued.run_id, issued.property_id, dated)
+        is_scored
+        or issued.valuation_no = max(issued.valuation_no) filter (where is_kept)
+            over (partition by issued.run_id, issued.property_id, dated)
 ),
 
 counted as (

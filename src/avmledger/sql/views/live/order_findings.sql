@@ -52,11 +52,9 @@ sold as (
             ratio, issued.lower_bound / issued.valuation, issued.upper_bound / issued.valuation,
             penalty
         ) as theirs,
-        row_number() over (partition by issued.run_id, is_ranged order by error)
-        = least(
-            count(*) over (partition by issued.run_id, is_ranged),
-            conformal_rank(count(*) over (partition by issued.run_id, is_ranged), run.level)
-        ) as sets_reach
+        run.level,
+        row_number() over (partition by issued.run_id, is_ranged order by error) as position,
+        count(*) over (partition by issued.run_id, is_ranged) as n_alike
     from valuations as issued
     inner join stored_runs as run on issued.run_id = run.run_id
     where run.model = 'supplied' and issued.price is not null
@@ -65,9 +63,18 @@ sold as (
 rivalled as (
     select
         *,
-        exp(max(error) filter (where sets_reach) over (partition by run_id, is_ranged)) as reach,
-        relative_score(ratio, 1 / reach, reach, penalty) as constant
+        exp(
+            max(error) filter (where position = least(n_alike, conformal_rank(n_alike, level)))
+                over (partition by run_id, is_ranged)
+        ) as reach
     from sold
+),
+
+scored as (
+    select
+        *,
+        relative_score(ratio, 1 / reach, reach, penalty) as constant
+    from rivalled
 ),
 
 summed as (
@@ -83,7 +90,7 @@ summed as (
         count(*) filter (where is_late) as n_late,
         count(*) filter (where is_late and error <= 0.01) as n_near,
         count(*) filter (where is_late and error <= 0.02) as n_close
-    from rivalled
+    from scored
     group by run_id
 ),
 
