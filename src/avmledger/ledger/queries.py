@@ -24,18 +24,22 @@ class Name(str):
 
 def query_text(name: str, /, **parameters: object) -> str:
     """The file `name`.sql without its comments. A list parameter becomes `a, b, c`."""
-    return _filled(_source(name), parameters)
+    return filled_in(_source(name), parameters)
 
 
 def query_line(name: str, /, **parameters: object) -> str:
     """The same on one line, for a command."""
-    return _filled(" ".join(_source(name).split()), parameters)
+    return filled_in(" ".join(_source(name).split()), parameters)
 
 
-def _filled(source: str, parameters: Mapping[str, object]) -> str:
+def filled_in(source: str, parameters: Mapping[str, object]) -> str:
     return _PARAMETER.sub(
         lambda found: as_sql(parameters[found[1]]) if found[1] else found[0], source
     )
+
+
+def without_comments(sql: str) -> str:
+    return _COMMENT.sub(r"\1", sql).strip().removesuffix(";")
 
 
 def as_sql(value: object) -> str:
@@ -54,7 +58,7 @@ def as_sql(value: object) -> str:
 @cache
 def _source(name: str) -> str:
     text = (SQL_FOLDER / "queries" / f"{name}.sql").read_text("utf-8")
-    return _SUBQUERY.sub(_included, _COMMENT.sub(r"\1", text).strip().removesuffix(";"))
+    return _SUBQUERY.sub(_included, without_comments(text))
 
 
 def _included(found: re.Match[str]) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from avmledger.ledger.definitions import SQL_FOLDER
+from avmledger.ledger.queries import filled_in, without_comments
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.verify import Problem
 
@@ -34,9 +35,8 @@ def check_arithmetic(reader: Reader) -> Iterator[Problem]:
     runs = reader.fetch(Row, "runs/sizes")
     for check in _checks():
         for scope in _scopes(reader, check, runs):
-            parameters = {name: scope[name] for name in check.parameters}
             sql = f"select * from (\n{check.sql}\n) limit {_MOST_SHOWN}"
-            for row in reader.rows(sql, parameters):
+            for row in reader.rows(filled_in(sql, scope)):
                 yield Problem(row["entry_no"], row["table_name"], row["problem"])
 
 
@@ -48,7 +48,7 @@ def _checks() -> list[_Check]:
 def _load(source: str) -> _Check:
     only_with = re.search(r"^-- Only for runs with rows in (\w+)", source, re.MULTILINE)
     return _Check(
-        source.rstrip().removesuffix(";"),
+        without_comments(source),
         frozenset(re.findall(r"\$(\w+)", source)),
         only_with[1] if only_with else None,
     )

@@ -12,6 +12,7 @@ import numpy as np
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, first_line, quoted
 from avmledger.ledger.digest import ColumnDigest
+from avmledger.ledger.queries import as_sql
 from avmledger.ledger.reader import Reader, Row, parse_manifest
 from avmledger.ledger.verify import Problem
 from avmledger.wording import counted
@@ -150,10 +151,10 @@ class _Table:
 
     def _batches(self, part: dict[str, Any]) -> Iterator[Batch]:
         """The part's rows in sealed order."""
-        stamps = list(part["where"].values())
-        where = " and ".join(["true", *(f"{quoted(name)} = ?" for name in part["where"])])
-        for span in self._spans(part, where, stamps):
-            yield _sorted(self._fetch(part, where + span, stamps), part["order"])
+        stamps = (f"{quoted(name)} = {as_sql(stamp)}" for name, stamp in part["where"].items())
+        where = " and ".join(["true", *stamps])
+        for span in self._spans(part, where):
+            yield _sorted(self._fetch(part, where + span), part["order"])
 
     def _batch_of_each(self, group: list[Sealed]) -> Iterator[list[Batch]]:
         """As `_batches`, for parts that differ only in their stamps and their rows."""
@@ -166,16 +167,14 @@ class _Table:
             f"and list_contains({values}, {quoted(name)})"
             for name, values in stamps.items()
         )
-        fetched = self._fetch(parts[0], where, [], also=stamps)
+        fetched = self._fetch(parts[0], where, also=stamps)
         for part in parts:
             is_own = [fetched[name] == stamp for name, stamp in part["where"].items()]
             rows = np.flatnonzero(np.logical_and.reduce(is_own))
             own = {name: values.take(rows) for name, values in fetched.items()}
             yield [_sorted(own, part["order"])]
 
-    def _fetch(
-        self, part: dict[str, Any], where: str, stamps: list[Any], also: Iterable[str] = ()
-    ) -> Batch:
+    def _fetch(self, part: dict[str, Any], where: str, also: Iterable[str] = ()) -> Batch:
         """The part's columns, and for each blank one whether it is filled."""
         blank = self._blank(part)
         names = [*dict.fromkeys([*part["columns"], *blank, *also])]
@@ -184,10 +183,10 @@ class _Table:
             for i, name in enumerate(names)
         )
         query = f"select {selected} from {self._source} where {where}"
-        fetched = self._cursor.execute(query, stamps).fetchnumpy()
+        fetched = self._cursor.execute(query).fetchnumpy()
         return dict(zip(names, fetched.values(), strict=True))
 
-    def _spans(self, part: dict[str, Any], where: str, stamps: list[Any]) -> list[str]:
+    def _spans(self, part: dict[str, Any], where: str) -> list[str]:
         """Conditions that cut a large part into stretches that fit in memory."""
         n_spans = math.ceil(part["rows"] * len(self._types) / _CELLS_AT_A_TIME)
         if n_spans == 1:
@@ -195,8 +194,7 @@ class _Table:
         lead = quoted(part["order"][0]) if part["order"] else "rowid"
         [(first, last)] = self._cursor.execute(
             f"select coalesce(min({lead}), 0), coalesce(max({lead}), 0) "
-            f"from {self._source} where {where}",
-            stamps,
+            f"from {self._source} where {where}"
         ).fetchall()
         step = (last - first) // n_spans + 1
         return [f" and {lead} between {i} and {i + step - 1}" for i in range(first, last + 1, step)]
