@@ -42,3 +42,17 @@ def test_the_workbook_has_the_sheets_that_the_page_names(followed):
     assert groups.index[groups["Equity"] == "fails"].tolist() == ["Clayton"]
     gifts = sheets["Sales"].query("Price == 5000")
     assert len(gifts) and set(gifts["Property"]) <= set(sheets["Trimmed sales"]["Property"])
+
+
+def test_the_study_can_be_worked_out_again_from_the_sheet_of_sales(followed):
+    names = ["Sales", "Ratio study", "Trimmed sales"]
+    sheets = pd.read_excel(followed[0] / "study.xlsx", names, header=2, engine="openpyxl")
+    sales, study = sheets["Sales"], sheets["Ratio study"].set_index("Statistic")["Value"]
+    kept = sales.query("Trimmed == 'no'")
+    ratios = kept["Assessed value"] / kept["Legal level"] / kept["Price"]
+    cod = 100 * (ratios / ratios.median() - 1).abs().mean()
+    assert [ratios.median(), cod] == pytest.approx(
+        study[["Median ratio (level)", "COD (uniformity)"]].tolist(), rel=1e-9
+    )
+    assert (kept["Assessed value"] % 1 == 0).all() and set(kept["Legal level"]) == {0.1, 0.25}
+    assert (sales["Trimmed"] == "yes").sum() == sheets["Trimmed sales"]["Ratio"].count()

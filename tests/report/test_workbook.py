@@ -71,8 +71,8 @@ def test_every_finding_is_listed_with_its_whole_number(two):
     _, ledger, book = two
     assert [row["Verdict"] for row in book.rows("Summary")] == ledger.runs().verdict.tolist()
     found = ledger.sql("select run_id, verdict, estimate from findings where estimate is not null")
-    rows = [row for row in book.rows("Findings") if row["Estimate"] is not None]
-    listed = sorted((int(row["Run"][0]), row["Verdict"], row["Estimate"]) for row in rows)
+    rows = [row for row in book.rows("Findings") if row["Found"] is not None]
+    listed = sorted((int(row["Run"][0]), row["Verdict"], row["Found"]) for row in rows)
     for row, expected in zip(listed, sorted(found.itertuples(index=False)), strict=True):
         assert row == (*expected[:2], pytest.approx(expected[2], rel=1e-9, abs=1e-12))
 
@@ -128,6 +128,7 @@ def test_a_workbook_keeps_its_seal_until_it_is_saved_again(two, tmp_path):
         (lambda share: f"{share * 100:.1f}", [0.25], [Cell(25, "0.0")]),
         (lambda share: f"{1 - share:.0%}", [0.25], ["75%"]),
         ("{:g} to {:g}".format, [-0.05, 15], [Cell(-0.05, "0.00"), Cell(15, "0")]),
+        ("at most {:.0%}".format, [0.5], [None, Cell(0.5, "0%")]),
     ],
 )
 def test_a_number_replaces_only_text_that_shows_it(show, values, expected):

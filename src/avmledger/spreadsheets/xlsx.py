@@ -109,7 +109,8 @@ class _Page:
         self._book, self._sheet, self._excel = book, sheet, book.excel.add_worksheet(name)
         self._formats = [sheet.formats.get(heading) for heading in sheet.headings]
         self._widths = [0] * len(sheet.headings)
-        self._widest = 100 if len(sheet.headings) <= 4 else 48  # Longer text wraps.
+        n_columns = len(sheet.headings)
+        self._widest = 100 if n_columns <= 4 else 48 if n_columns <= 12 else 34  # Then text wraps.
         self._heading_line = self._line = 0
         self._n_lines = 1  # Of text, in the row being written.
         if sheet.title:
@@ -122,10 +123,10 @@ class _Page:
             style = book.format("@", "heading", "right" if is_numeric else "left")
             self._excel.write_string(self._line, column, text, style)
         narrowed = [_two_line_width(heading) for heading in sheet.headings]
-        self._widths = [width + width // 5 + 2 for width in narrowed]
+        self._widths = [width + width // 8 + 1 for width in narrowed]
         # The filters' buttons sit at the foot of the row, and would cover a heading there.
         is_broken = narrowed != [len(heading) for heading in sheet.headings]
-        self._excel.set_row(self._line, _LINE_POINTS * (max(self._n_lines, 1 + is_broken) + 1))
+        self._excel.set_row(self._line, _LINE_POINTS * max(self._n_lines, 1 + is_broken) + 12)
 
     def add_rows(self, rows: Iterator[Sequence[Any]]) -> None:
         for_notes = len(self._sheet.notes) + 2 if self._sheet.title else 0
@@ -248,7 +249,7 @@ def _number_width(value: float, number_format: str | None) -> int:
 
 
 def _two_line_width(heading: str) -> int:
-    if len(heading) <= 12:
+    if len(heading) <= 14:
         return len(heading)
     breaks = [i for i, character in enumerate(heading) if character == " "]
     return min([len(heading), *(max(i, len(heading) - i - 1) for i in breaks)])

@@ -21,6 +21,20 @@ _ROWS_AT_A_TIME = 10_000
 Values = list[Any] | np.ndarray
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How the report's figures become sheets. Queries go by their names."""
+
+    subtitle: str = ""
+    labels: Mapping[int | None, str] = field(default_factory=dict)  # For several runs, by id.
+    tabs: Mapping[str, str | None] = field(default_factory=dict)  # By query. None: no sheet.
+    # Columns that replace the one with these fields.
+    instead: Mapping[str, Sequence[Column]] = field(default_factory=dict)
+    in_group_order: Sequence[str] = ()  # Queries that the page orders by what is worst.
+    caution: Callable[[ReportedRun | None, str], str] = lambda run, query: ""
+    first_section: str | None = None
+
+
 @dataclass
 class _Part:
     """What one run, or the runs side by side, put in a table."""
@@ -28,6 +42,7 @@ class _Part:
     run_id: int | None
     columns: Sequence[tuple[str, Values]]
     notes: list[str]
+    caution: str = ""  # It goes above the table, if it is true of every part.
 
     @property
     def n_rows(self) -> int:
@@ -59,33 +74,20 @@ class _Table:
 class Book:
     """templates/report/workbook/book.html fills it, and sets how figures are taken."""
 
-    cell, link, points, verdict = (
-        Cell,
-        Link,
-        staticmethod(cells.points),
-        staticmethod(cells.verdict),
-    )
+    cell = Cell
+    points = staticmethod(cells.points)
+    verdict = staticmethod(cells.verdict)
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._labels: Mapping[int | None, str] = {}
+        self._layout = Layout()
         self._tables: dict[tuple[str, str], _Table] = {}
         self._place_of_contents = 0
         self._contents: tuple[str, list[str]] = ("", [])
-        self._subtitle = ""
-        self._tabs: Mapping[str, str | None] = {}
-        self._instead: Mapping[str, Sequence[Column]] = {}
+        self._introduced: set[tuple[ReportedRun | None, str]] = set()
 
-    def set_up(
-        self,
-        subtitle: str,
-        labels: Mapping[int | None, str],
-        tabs: Mapping[str, str | None],
-        instead: Mapping[str, Sequence[Column]],
-    ) -> None:
-        """`labels` tell runs apart, `tabs` go by query, and `instead` by a column's fields."""
-        self._labels = {run_id: cells.plain(label) for run_id, label in labels.items()}
-        self._subtitle, self._tabs, self._instead = cells.plain(subtitle), tabs, instead
+    def set_up(self, **layout: Any) -> None:
+        self._layout = Layout(**layout)
 
     @pass_context
     def add_figure(
@@ -93,19 +95,19 @@ class Book:
     ) -> None:
         """A figure of the report, with all its rows. A chart's sentence is about the chart."""
         query: Query = figure["query"]
-        tab = self._tabs.get(query.name, figure["title"])
+        tab = self._layout.tabs.get(query.name, figure["title"])
         if tab is None:
             return
+        run, section, rows = figure.get("run"), figure.get("heading", ""), self._all_rows(query)
+        if query.name in self._layout.in_group_order:
+            rows = sorted(rows, key=_group_order)
         said = [] if "chart" in figure else cells.paragraphs(sentence())
-        self.add_table(
-            figure.get("run"),
-            tab,
-            figure["title"],
-            figure.get("heading", ""),
-            self._all_rows(query),
-            figure["columns"],
-            said + cells.paragraphs(notes()),
-        )
+        said += cells.paragraphs(notes())
+        if (run, section) not in self._introduced:
+            self._introduced.add((run, section))
+            said += cells.paragraphs(figure.get("intro", ""))
+        part = self.add_table(run, tab, figure["title"], section, rows, figure["columns"], said)
+        part.caution = cells.plain(self._layout.caution(run, query.name))
 
     def add_table(
         self,
@@ -116,16 +118,17 @@ class Book:
         rows: Sequence[Row],
         columns: Iterable[Column | None],
         notes: Iterable[str] = (),
-    ) -> None:
+    ) -> _Part:
         """Rows under columns that are declared as a figure's are."""
         shown = [
             each
             for column in columns
             if column
-            for each in self._instead.get(column.fields, [column])
+            for each in self._layout.instead.get(column.fields, [column])
         ]
         filled = [each for column in shown for each in cells.sheet_columns(column, rows)]
-        self._add(run, tab, title, section, filled, notes)
+        table = self._add(run, tab, title, section, filled, notes)
+        return table.parts[run.run_id if run else None]
 
     def add_rows(
         self,
@@ -170,6 +173,7 @@ class Book:
 
     def sheets(self) -> list[Sheet]:
         sections = list(dict.fromkeys(table.section for table in self._tables.values()))
+        sections[1:] = sorted(sections[1:], key=lambda name: name != self._layout.first_section)
         tables = sorted(self._tables.values(), key=lambda table: sections.index(table.section))
         sheets, seen = [], Counter[str]()
         for table in tables:
@@ -181,7 +185,9 @@ class Book:
             for table, sheet in zip(tables, sheets, strict=True)
         ][self._place_of_contents :]
         title, headings = self._contents
-        contents = Sheet(title, headings, listed, title=title, subtitle=self._subtitle)
+        contents = Sheet(
+            title, headings, listed, title=title, subtitle=cells.plain(self._layout.subtitle)
+        )
         sheets.insert(self._place_of_contents, contents)
         return sheets
 
@@ -212,16 +218,27 @@ class Book:
     def _sheet(self, table: _Table, name: str) -> Sheet:
         parts = list(table.parts.values())
         keys = list(dict.fromkeys(key for part in parts for key in part.by_heading()))
-        names_runs = parts[0].run_id in self._labels
+        names_runs = parts[0].run_id in self._layout.labels
+        subtitle = cells.plain(self._layout.subtitle)
+        if (caution := parts[0].caution) and all(part.caution == caution for part in parts):
+            subtitle = f"{caution} {subtitle}"
         return Sheet(
             name,
             ["Run"] * names_runs + [heading for heading, _ in keys],
-            (row for part in parts for row in _rows(part, keys, self._labels.get(part.run_id))),
+            (
+                row
+                for part in parts
+                for row in _rows(part, keys, self._layout.labels.get(part.run_id))
+            ),
             table.formats,
             table.title,
-            self._subtitle,
+            subtitle,
             _notes(parts, names_runs),
         )
+
+
+def _group_order(row: Row) -> tuple[bool, str, str]:
+    return row["dimension"] != "all", row["dimension"].casefold(), row["subgroup"]
 
 
 def _plain(cell: Any) -> Any:
@@ -234,7 +251,7 @@ def _rows(part: _Part, keys: list[tuple[str, int]], label: str | None) -> Iterat
         span = slice(start, start + _ROWS_AT_A_TIME)
         n_rows = min(_ROWS_AT_A_TIME, part.n_rows - start)
         batch = [_listed(columns[key][span]) if key in columns else [None] * n_rows for key in keys]
-        yield from zip(*([[label] * n_rows] if label else []), *batch, strict=True)
+        yield from zip(*([[cells.plain(label)] * n_rows] if label else []), *batch, strict=True)
 
 
 def _listed(values: Values) -> list[Any]:
@@ -243,10 +260,11 @@ def _listed(values: Values) -> list[Any]:
 
 def _notes(parts: list[_Part], names_runs: bool) -> list[str]:
     """What is not true of every run in the table names its run."""
-    counts = Counter(note for part in parts for note in set(part.notes))
+    said = [(part.run_id, [*filter(None, [part.caution]), *part.notes]) for part in parts]
+    counts = Counter(note for _, notes in said for note in set(notes))
     notes = (
-        f"Run {part.run_id}: {note}" if names_runs and counts[note] < len(parts) else note
-        for part in parts
-        for note in part.notes
+        f"Run {run_id}: {note}" if names_runs and counts[note] < len(parts) else note
+        for run_id, own in said
+        for note in own
     )
     return list(dict.fromkeys(notes))

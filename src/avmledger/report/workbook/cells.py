@@ -71,6 +71,10 @@ def _cells(column: Column, row: Row) -> list[Any]:
     ends = text.split(" to ")
     if len(ends) == len(numbers) == 2:
         return [*map(_number, ends, numbers)]
+    for end, words in enumerate(("at least ", "at most ")):
+        if text.startswith(words) and len(numbers) == 1:
+            limit = _number(text.removeprefix(words), numbers[0])
+            return [None, limit] if end else [limit, None]
     shown = (_number(text, number) for number in numbers)
     return [next((cell for cell in shown if isinstance(cell, Cell)), text)]
 
