@@ -54,12 +54,12 @@ def write_everything(ledger):
     ledger.run(vendor, supplier=[own_file], splits=1, **ROLES)
     ledger.cascade([4, 5], tiers=300_000)
     ledger.signoff(1, decision="approve", reviewer="Model risk", note="Für alle.")
-    ledger.sample(5, size=3)
     roll = vendor_sales(60).assign(lat=np.arange(60) / 100 + 40, lon=np.arange(60) % 7)
     sold = roll.loc[:44, ["parcel", "sold", "price"]].assign(deed=[1, *range(1, 45)])
     sold.loc[0, "sold"] = sold.sold[1]
     study = {"valuation": "value", "stratum": "district", "prior": "area", "sale_key": "deed"}
     ledger.run(sold, roll=roll, splits=1, **study, **ROLES)
+    ledger.sample(5, size=3)  # Last, so that a test can drop it.
 
 
 def column_digest(values, sql_type):

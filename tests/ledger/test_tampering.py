@@ -187,7 +187,7 @@ def test_wrong_arithmetic_shows_even_when_resealed(copy, table, change, run_id):
         reseal(client)
     problems = copy.verify().problems
     assert problems
-    assert not any("sealed" in problem.detail for problem in problems)
+    assert not any("sealed" in p.detail or p.table == "stored_entries" for p in problems)
 
 
 def test_a_resealed_coefficient_shows_in_a_replay(copy):
