@@ -170,7 +170,7 @@ def test_postcodes_that_lost_their_zeros_are_still_known(ledger, later_sales):
 def test_a_format_1_routine_goes_on(ledger):
     fixture = Path(__file__).parents[2] / "ledger" / "format-1.duckdb.gz"
     ledger.file.path.write_bytes(gzip.decompress(fixture.read_bytes()))
-    old = "select * from live_thresholds where calibration_no < 2 order by calibration_no"
+    old = "from live_thresholds where calibration_no < 2 and run_id = 2 order by calibration_no"
     before, settled = ledger.sql(old), made_up_sales(30, seed=1).assign(sold="2023-02-01")
     later = settled.assign(parcel="new " + settled["parcel"], sold="2023-03-01")
     issued = ledger.value(later, run=2, date="2023-02-15")
@@ -181,6 +181,8 @@ def test_a_format_1_routine_goes_on(ledger):
     renewed = ledger.value(run=2, recalibrate=True).attrs
     assert (renewed["n_restated"], renewed["n_recalibrated_on"]) == (1, 60)
     assert ledger.sql(old).equals(before)
+    claimed = ledger.value(vendor_sales(5).assign(fsd=0.2), run=4, date="2023-02-15")
+    np.testing.assert_allclose(claimed["upper_bound"], 1.2 * claimed["valuation"])
     assert ledger.verify().problems == []
 
 

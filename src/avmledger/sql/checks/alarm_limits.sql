@@ -4,7 +4,10 @@
 -- Only for runs with rows in stored_calibrations.
 with run as (
     select
-        stored.*,
+        stored.run_id,
+        stored.dataset_id,
+        stored.level,
+        stored.false_alarm_rate,
         profile.has_ranges,
         coalesce(effect.miss_effect, 1) as design_effect
     from stored_runs as stored
