@@ -143,7 +143,7 @@ def test_trimming_is_capped_and_cannot_hide_a_town(ledger):
 
 
 def test_the_interval_of_mki_is_the_jackknifes(ledger):
-    sales = vendor_sales(80).assign(price=lambda sales: sales.price.round(-4))
+    sales = vendor_sales(80)
 
     def mki(rows):
         order = 2 * stats.rankdata(rows.price) - len(rows) - 1

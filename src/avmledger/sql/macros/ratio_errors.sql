@@ -23,7 +23,6 @@ create macro ratio_errors(scope) as table
     from (
         select
             moments.*,
-            gini.mki,
             gini.mki_se,
             list_slice(by_worth, 1, (n - 1) // n_parts + 1) as cheapest,
             list_slice(by_worth, (n_parts - 1) * (n - 1) // n_parts + 2, n) as dearest,
@@ -49,7 +48,7 @@ create macro ratio_errors(scope) as table
         ) as moments
         inner join stored_runs as run on moments.run_id = run.run_id
         inner join stored_ratio_settings as setting on moments.run_id = setting.run_id
-        left join ratio_mki(scope) as gini
+        left join mki_errors(scope) as gini
             on
                 moments.run_id = gini.run_id
                 and moments.regime = gini.regime

@@ -1,56 +1,62 @@
--- `ratio_sales`, once for each subgroup and version of it: untrimmed and trimmed, or the same if it
--- has nothing to trim. A group loses under a fifth of its sales, since more are no oddities: a town
--- that is wholly out of line must not be trimmed away.
+-- One row per subgroup and version of it, with its `ratio_sales` in the order of price. The
+-- versions are untrimmed and trimmed, or the same if there is nothing to trim. A group loses under
+-- a fifth of its sales, so that a town that is wholly out of line is not trimmed away.
 create macro ratio_groups(scope) as table
+-- One sorted list a group is quick, and makes the later sums the same each time, to the last bit.
     select
-        run_id,
-        regime,
-        split_no,
-        is_judged,
-        subgroup_no,
-        kind,
-        is_stratum,
-        price,
-        valuation,
-        unnest(case
-            when scope = 'unadjusted' or (first_trimmed < first_kept) is not true then ['same']
-            when scope in ('verdicts', 'strata') and trim_no < first_kept then []
-            when scope in ('verdicts', 'strata') then ['trimmed']
-            when trim_no < first_kept then ['untrimmed']
-            else ['untrimmed', 'trimmed']
-        end) as version
+        * exclude (sales),
+        list_filter(sales, lambda s: version <> 'trimmed' or s.trim_no > last_trimmed) as inside
     from (
         select
-            tested.*,
-            member.subgroup_no,
-            member.kind,
-            coalesce(member.subgroup_no = tested.stratum_no, false) as is_stratum,
-            min(tested.trim_no) over by_group as first_trimmed,
-            quantile_disc(coalesce(tested.trim_no, 1e9::integer), 0.2) over by_group as first_kept
-        from ratio_sales(scope) as tested
-        inner join ( -- noqa: ST05
+            grouped.*,
+            subgroups.kind,
+            strata.stratum is not null as is_stratum,
+            unnest(case
+                when scope = 'unadjusted' or grouped.last_trimmed is null then ['same']
+                when scope in ('verdicts', 'strata', 'claims') then ['trimmed']
+                else ['untrimmed', 'trimmed']
+            end) as version
+        from (
             select
-                run_id,
-                sale_no,
-                0 as subgroup_no,
-                'all' as kind,
-                null as only_regime
-            from stored_runs
-            inner join stored_sales using (dataset_id)
-            union all
-            select
-                run_id,
-                sale_no,
-                subgroup_no,
-                kind,
-                only_regime
-            from subgroup_members
-            where kind <> 'segment' and scope not in ('whole', 'unadjusted')
-        ) as member on tested.run_id = member.run_id and tested.sale_no = member.sale_no
-        where
-            coalesce(member.only_regime, tested.regime) = tested.regime
-            and (scope <> 'strata' or member.subgroup_no in (0, tested.stratum_no))
-        window by_group as (
-            partition by tested.run_id, tested.regime, tested.split_no, member.subgroup_no
-        )
-    ) as members;
+                tested.run_id,
+                tested.regime,
+                tested.split_no,
+                tested.is_judged,
+                member.subgroup_no,
+                list_sort(list({
+                    'price': tested.price,
+                    'valuation': tested.valuation,
+                    'trim_no': coalesce(tested.trim_no, 1e9)::integer
+                })) as sales,
+                nth_smallest(
+                    list_sort(list(tested.trim_no) filter (where tested.trim_no is not null)),
+                    least(count(tested.trim_no), (count(*) - 1) // 5)
+                ) as last_trimmed
+            from ratio_sales(scope) as tested
+            inner join ( -- noqa: ST05
+                select
+                    run_id,
+                    sale_no,
+                    0 as subgroup_no,
+                    null as only_regime
+                from stored_runs
+                inner join stored_sales using (dataset_id)
+                union all
+                select
+                    run_id,
+                    sale_no,
+                    subgroup_no,
+                    only_regime
+                from subgroup_members
+                where kind <> 'segment' and scope not in ('whole', 'claims', 'unadjusted')
+            ) as member on tested.run_id = member.run_id and tested.sale_no = member.sale_no
+            where
+                coalesce(member.only_regime, tested.regime) = tested.regime
+                and (scope <> 'strata' or member.subgroup_no in (0, tested.stratum_no))
+            group by all
+        ) as grouped
+        inner join subgroups
+            on grouped.run_id = subgroups.run_id and grouped.subgroup_no = subgroups.subgroup_no
+        left join stored_strata as strata
+            on grouped.run_id = strata.run_id and grouped.subgroup_no = strata.subgroup_no
+    ) as versions;

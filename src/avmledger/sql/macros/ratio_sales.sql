@@ -4,6 +4,7 @@
 --   split       only `judged_sales`, which verdicts come from
 --   verdicts    those, and only the figures that get a verdict
 --   strata      those, trimmed, for the whole and the strata
+--   claims      those, trimmed, for the whole
 --   whole       those, without subgroups
 --   unadjusted  prices before a time adjustment, untrimmed and without subgroups
 -- The ratio macros nest their steps, as DuckDB 1.4.0 cannot read a stored macro that has a `with`.
@@ -61,6 +62,9 @@ create macro ratio_sales(scope) as table
         where tested.valuation > 0
     ) as fenced
     window by_distance as (
-        partition by run_id, regime, split_no
-        order by case when is_beyond then abs(ln(ratio / stratum_median)) end desc nulls last, price
+        partition by run_id, regime, split_no, is_beyond
+        -- The rest need no order, and sorting them is slow.
+        order by
+            case when is_beyond then abs(ln(ratio / stratum_median)) end desc,
+            case when is_beyond then price end asc
     );
