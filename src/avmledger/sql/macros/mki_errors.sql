@@ -21,7 +21,16 @@ create macro mki_errors(scope) as table
             sum(price) over by_price as prices_so_far
         from (
             select
-                * exclude (valuations, prices),
+                run_id,
+                regime,
+                split_no,
+                subgroup_no,
+                version,
+                n,
+                value_sum,
+                price_sum,
+                value_gaps,
+                price_gaps,
                 unnest(valuations) as valuation,
                 unnest(prices) as price,
                 unnest(range(1, n + 1)) as place

@@ -8,7 +8,16 @@ create macro ratio_centres(scope) as table
         kind = 'all' or (kind <> 'value_band' and scope <> 'verdicts') as is_ranked
     from (
         select
-            * exclude (inside, ranked, valuations, prices, other_way),
+            run_id,
+            regime,
+            split_no,
+            is_judged,
+            subgroup_no,
+            kind,
+            is_stratum,
+            version,
+            centre,
+            mki,
             unnest(inside, recursive := true) -- noqa: AL03
         from (
             -- Beside the unnest, these would be found again for every sale.
