@@ -43,7 +43,9 @@ def test_a_vendors_lists_match_its_file_and_are_paged(served, sales):
 def test_each_figure_of_a_report_leads_to_its_rows(served, sales):
     report = served.get("runs/2")
     figures = re.findall("<figure.*?</figure>", report, re.DOTALL)
-    assert len(figures) > 10 and all("these rows</a>" in figure for figure in figures)
+    assert len(figures) > 10 and all(re.search("these (rows|groups)</a>", f) for f in figures)
+    by_value = linked(served, report[report.index("Verdicts by value") :], "Open all these groups")
+    assert 'aria-current="true">By value<' in by_value and "98039" not in by_value
     [misses] = [figure for figure in figures if "Prices farthest outside" in figure]
     n_missed = ((sales.price / sales.value - 1).abs() > 0.1).sum()
     rest = linked(served, linked(served, misses, "Open all these rows"), "Next")

@@ -29,10 +29,10 @@ def groups_page(run_id: int) -> str:
     groups, groupings = list(verdicts.groups.values()), verdicts.groupings
     with site().ledger.read() as reader:
         run = run_overview(reader, run_id)
-    wanted = number("by")
-    grouping = first([row for row in groupings if wanted in (None, row["first_no"])])
-    keys = ("kind", "dimension", "only_regime")
-    groups = [row for row in groups if grouping and all(row[k] == grouping[k] for k in keys)]
+    # A grouping goes by the number of any of its groups.
+    wanted = verdicts.groups.get(number("by") or 0)
+    grouping = first([row for row in groupings if not wanted or _key(row) == _key(wanted)])
+    groups = [row for row in groups if grouping and _key(row) == _key(grouping)]
     # Failures first, from the worst.
     groups.sort(key=lambda row: (row["worst_no"] is None, row["worst_no"]))
     shown = {"groupings": groupings, "grouping": grouping, "groups": groups}
@@ -89,6 +89,10 @@ def group_page(run_id: int, subgroup_no: int) -> str:
         sales={"sql": sql, "rows": rows},
         paging=paging,
     )
+
+
+def _key(row: Row) -> tuple[object, ...]:
+    return row["kind"], row["dimension"], row["only_regime"]
 
 
 def _regimes(snapshot: Snapshot, run: ReportedRun, group: Row) -> list[str]:
