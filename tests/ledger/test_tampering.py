@@ -177,6 +177,8 @@ def test_a_resealed_chain_shows_against_a_checkpoint(copy):
         ("stored_intervals", "lower_bound = lower_bound + 1", 2),
         ("stored_intervals", "lower_bound = lower_bound - 1", 3),
         ("stored_claims", "valuation = valuation + 1", 4),
+        ("stored_claims", "roll_row = roll_row + 1", 6),
+        ("stored_parcels", "cell_no = -1", 6),
     ],
 )
 def test_wrong_arithmetic_shows_even_when_resealed(copy, table, change, run_id):
