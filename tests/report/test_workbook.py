@@ -5,7 +5,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
-from support import ROLES, vendor_sales
+from support import ROLES, made_up_sales, vendor_sales
 
 from avmledger.report.evidence.match import check_report
 from avmledger.report.filters import Column
@@ -99,6 +99,15 @@ def test_every_row_of_the_file_is_a_sale_or_is_excluded(two):
     expected = expected.where(expected.notna(), None)[["parcel", "sold", "town", "price", "low"]]
     shown = ["Property", "Sold on", "town", "Price", "Valuation"]
     assert [[row[name] for name in shown] for row in used] == expected.to_numpy().tolist()
+
+
+def test_a_finding_on_one_sale_is_listed(ledger, tmp_path):
+    sales = made_up_sales(60)
+    sales.loc[7, "area"] = 40_000
+    ledger.run(sales, **ROLES, splits=1, report=tmp_path / "far.xlsx")
+    [far] = [r for r in Workbook(tmp_path / "far.xlsx").rows("Findings") if r["Topic"] == "Data"]
+    assert (far["Grouped by"], far["Group"], far["Tested on"]) == ("property", "0000008", None)
+    assert "Area is 40,000" in far["Remark"]
 
 
 def test_headings_stay_in_view_and_in_print(two):

@@ -20,7 +20,7 @@ def write_workbook(
     """On the runs, or on the latest ones if none is named."""
     with sealed_snapshot(ledger) as snapshot:
         known = snapshot.run_ids(run_ids)
-        book = Book(snapshot)
+        book = Book(snapshot, ledger.listener)
         context = page_context(snapshot, known, len(known), len(known), sys.maxsize)
         draft("workbook/book", known, snapshot, book=book, **context)
         sealer = Sealer(ledger, snapshot, seal)

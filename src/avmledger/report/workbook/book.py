@@ -10,6 +10,7 @@ from jinja2 import pass_context
 from jinja2.runtime import Context
 
 from avmledger.ledger.reader import Row
+from avmledger.listener import Listener
 from avmledger.report.filters import Column
 from avmledger.report.reported_run import ReportedRun
 from avmledger.report.snapshot import Query, Snapshot, steady
@@ -78,8 +79,9 @@ class Book:
     points = staticmethod(cells.points)
     verdict = staticmethod(cells.verdict)
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, listener: Listener) -> None:
+        self._snapshot, self._listener = snapshot, listener
+        self._n_rows = self._n_written = 0
         self._layout = Layout()
         self._tables: dict[tuple[str, str], _Table] = {}
         self._place_of_contents = 0
@@ -175,6 +177,7 @@ class Book:
         sections = list(dict.fromkeys(table.section for table in self._tables.values()))
         sections[1:] = sorted(sections[1:], key=lambda name: name != self._layout.first_section)
         tables = sorted(self._tables.values(), key=lambda table: sections.index(table.section))
+        self._n_rows = sum(table.n_rows for table in tables)
         sheets, seen = [], Counter[str]()
         for table in tables:
             seen[table.tab] += 1
@@ -225,16 +228,22 @@ class Book:
         return Sheet(
             name,
             ["Run"] * names_runs + [heading for heading, _ in keys],
-            (
-                row
-                for part in parts
-                for row in _rows(part, keys, self._layout.labels.get(part.run_id))
-            ),
+            (row for part in parts for row in self._rows(part, keys)),
             table.formats,
             table.title,
             subtitle,
             _notes(parts, names_runs),
         )
+
+    def _rows(self, part: _Part, keys: list[tuple[str, int]]) -> Iterator[Sequence[Any]]:
+        columns, label = part.by_heading(), cells.plain(self._layout.labels.get(part.run_id))
+        for start in range(0, part.n_rows, _ROWS_AT_A_TIME):
+            n_rows = min(_ROWS_AT_A_TIME, part.n_rows - start)
+            span, blank = slice(start, start + n_rows), [None] * n_rows
+            batch = [_listed(columns[key][span]) if key in columns else blank for key in keys]
+            yield from zip(*([[label] * n_rows] if label else []), *batch, strict=True)
+            self._n_written += n_rows
+            self._listener.progress("Writing rows", self._n_written, self._n_rows)
 
 
 def _group_order(row: Row) -> tuple[bool, str, str]:
@@ -243,15 +252,6 @@ def _group_order(row: Row) -> tuple[bool, str, str]:
 
 def _plain(cell: Any) -> Any:
     return cell._replace(value=_plain(cell.value)) if isinstance(cell, Cell) else cells.plain(cell)
-
-
-def _rows(part: _Part, keys: list[tuple[str, int]], label: str | None) -> Iterator[Sequence[Any]]:
-    columns = part.by_heading()
-    for start in range(0, part.n_rows, _ROWS_AT_A_TIME):
-        span = slice(start, start + _ROWS_AT_A_TIME)
-        n_rows = min(_ROWS_AT_A_TIME, part.n_rows - start)
-        batch = [_listed(columns[key][span]) if key in columns else [None] * n_rows for key in keys]
-        yield from zip(*([[cells.plain(label)] * n_rows] if label else []), *batch, strict=True)
 
 
 def _listed(values: Values) -> list[Any]:
