@@ -1,19 +1,26 @@
 """A ledger as it stood at one entry, which is what a page is made from."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
+from avmledger.ledger.connection import Connection
 from avmledger.ledger.queries import query_text
-from avmledger.ledger.reader import Reader, Row
+from avmledger.ledger.reader import Parameters, Reader, Row
 from avmledger.ledger.store import DEFAULT_PATH, LedgerFile
+from avmledger.ledger.verify import Problem
 from avmledger.ledger.verify.chain import check_chain
 from avmledger.ledger.verify.rows import check_rows, sealed_parts
 from avmledger.report.evidence.stamp import Stamp
 from avmledger.shell import command_line
+
+# Up to this, a query is mostly planning, on one core. Past it, two at once would double the memory.
+_FEW_ROWS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -28,13 +35,21 @@ class Query:
 class Snapshot(Reader):
     """Sees no row of a later entry, so that a page can be made again after the ledger grows."""
 
-    def __init__(self, reader: Reader, checkpoint: str, stamp: Stamp | None = None) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        checkpoint: str,
+        stamp: Stamp | None = None,
+        pool: Executor | None = None,
+    ) -> None:
         """`reader` must not have defined a view yet. `stamp` is that of a page to make again."""
         self._checkpoint = checkpoint
         self.stamp = stamp
         self.file_name = (stamp and stamp.ledger) or reader.path.name
         self._last_entry_no = int(checkpoint.partition(":")[0])
         self._asked: dict[str, Query] = {}
+        self._pool = pool
+        self._pending: dict[str, Future[None]] = {}
         super().__init__(reader.connection, reader.path)
 
     @property
@@ -47,6 +62,21 @@ class Snapshot(Reader):
         if sql not in self._asked:
             self._asked[sql] = Query(name, sql, steady(self.rows(sql)))
         return self._asked[sql]
+
+    def keep_meanwhile(self, view: str, run_ids: Sequence[int]) -> None:
+        """As `keep`, on the other core if there is a pool. A query that names the view waits."""
+        if self._pool is None:
+            self.keep(view, run_ids)
+            return
+        self.define([view, "stored_runs", "stored_datasets"])
+        other = _on_another_cursor(self)
+        vars(other)["_pending"] = {}
+        self._pending[view] = self._pool.submit(other.keep, view, run_ids)
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> Connection:
+        for view in self._pending.keys() & set(definitions.references(sql)):
+            self._pending.pop(view).result()
+        return super().execute(sql, parameters)
 
     def later_seals(self) -> list[Row]:
         """Those of the reports that were made from this snapshot."""
@@ -68,20 +98,38 @@ class Snapshot(Reader):
 
 @contextmanager
 def sealed_snapshot(ledger: LedgerFile) -> Iterator[Snapshot]:
-    """The ledger as it stands, provided that its rows are the ones that were sealed."""
-    with ledger.read() as reader:
+    """The ledger as it stands. The block raises if its rows are not the ones that were sealed."""
+    with ledger.read() as reader, ThreadPoolExecutor(2) as pool:
         entries = reader.entries()
-        problems = list(check_chain(entries)) or list(check_rows(reader, sealed_parts(entries)))
-        if problems:
-            raise LedgerError(
-                f"{ledger.path} has changed since it was sealed ({problems[0]}), so no report "
-                "is written: run `avmledger verify` for the details."
-            )
+        _refuse(ledger, list(check_chain(entries)))
+        parts, checker = sealed_parts(entries), _on_another_cursor(reader)
+        checking = pool.submit(lambda: list(check_rows(checker, parts)))
+        is_small = sum(part["rows"] for _, part in parts) <= _FEW_ROWS
+        if not is_small:
+            _refuse(ledger, checking.result())
         # Sealing a report adds nothing to show, so writing it again gives the same bytes.
         shown = [entry for entry in entries if entry["kind"] not in ("report", "definitions")]
         if not shown:
             raise InputError(f"{ledger.path} holds no run yet: record one with `avmledger run`.")
-        yield Snapshot(reader, "{entry_no}:{digest}".format_map(shown[-1]))
+        checkpoint = "{entry_no}:{digest}".format_map(shown[-1])
+        try:
+            yield Snapshot(reader, checkpoint, pool=pool if is_small else None)
+        finally:
+            _refuse(ledger, checking.result())
+
+
+def _refuse(ledger: LedgerFile, problems: list[Problem]) -> None:
+    if problems:
+        raise LedgerError(
+            f"{ledger.path} has changed since it was sealed ({problems[0]}), so no report "
+            "is written: run `avmledger verify` for the details."
+        )
+
+
+def _on_another_cursor(reader: Reader) -> Reader:
+    other = copy(reader)
+    other.connection = reader.connection.cursor()
+    return other
 
 
 def steady(value: Any) -> Any:

@@ -1,11 +1,12 @@
 """The report on one run or several."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from avmledger.ledger.judgement import keep_findings
+from avmledger.ledger.reader import Reader
 from avmledger.ledger.store import LedgerFile
 from avmledger.report.evidence.seal import Sealer
 from avmledger.report.page import Draft, draft
@@ -16,6 +17,9 @@ from avmledger.report.snapshot import Snapshot, sealed_snapshot
 _MOST_IN_FULL = 3
 _MOST_SUMMARISED = 50
 
+# For a caller that reads the same findings, while the report still has them worked out.
+Also = Callable[[Reader], object] | None
+
 
 @dataclass(frozen=True)
 class Written:
@@ -25,12 +29,18 @@ class Written:
 
 
 def write_report(
-    ledger: LedgerFile, run_ids: Sequence[int], path: Path, seal: str | None = None
+    ledger: LedgerFile,
+    run_ids: Sequence[int],
+    path: Path,
+    seal: str | None = None,
+    also: Also = None,
 ) -> Written:
     """Report on the runs, or on the latest ones if none is named."""
     with sealed_snapshot(ledger) as snapshot:
         known = snapshot.run_ids(run_ids)
         page, sealer = draft_report(snapshot, known), Sealer(ledger, snapshot, seal)
+        if also:
+            also(snapshot)
     return Written(known, snapshot.checkpoint, page.write(path, sealer))
 
 
@@ -46,14 +56,19 @@ def page_context(
     n_summarised: int,
     most_groups: int,
 ) -> dict[str, Any]:
-    for view in ("sale_results", "coverage_tests", "regime_summary"):
-        snapshot.keep(view, run_ids)
-    keep_findings(snapshot, run_ids)
-    snapshot.keep("split_bands", run_ids[:n_in_full])
-    snapshot.keep("group_verdicts", run_ids[:n_summarised])
     share_of_groups = most_groups // len(run_ids[:n_in_full])
     runs = [ReportedRun(snapshot, run_id, share_of_groups) for run_id in run_ids]
     summarised = runs[:n_summarised]
+    snapshot.keep("judged_sales", run_ids)
+    if not run_ids[n_in_full:]:
+        snapshot.keep_meanwhile("ratio_summary", run_ids)
+    snapshot.keep_meanwhile("regime_summary", run_ids)
+    if ranged := [run.run_id for run in runs[:n_in_full] if not run.is_valuation_alone]:
+        snapshot.keep_meanwhile("split_bands", ranged)
+    for view in ("sale_results", "coverage_tests"):
+        snapshot.keep(view, run_ids)
+    keep_findings(snapshot, run_ids)
+    snapshot.keep("group_verdicts", run_ids[:n_summarised])
     if any(run.has_joined_groups for run in summarised):
         snapshot.keep("fair_lending", run_ids)
     return {"runs": runs, "summarised": summarised, "n_in_full": n_in_full, "ask": snapshot.ask}

@@ -19,6 +19,8 @@ from avmledger.workflows.output import check_writable
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from avmledger.report.write import Also
+
 _LISTING = "runs/listing"
 
 
@@ -64,16 +66,20 @@ def report(options: ReportOptions, ledger: LedgerFile) -> Row:
 
 
 def write_report(
-    ledger: LedgerFile, run_ids: Sequence[int], path: Path, seal: str | None = None
+    ledger: LedgerFile,
+    run_ids: Sequence[int],
+    path: Path,
+    seal: str | None = None,
+    also: "Also" = None,
 ) -> Row:
     """A page or a workbook, as the name ends."""
     if is_workbook(path):
         from avmledger.report.workbook import write_workbook
 
-        return vars(write_workbook(ledger, run_ids, path, seal))
+        return vars(write_workbook(ledger, run_ids, path, seal, also))
     from avmledger.report import write
 
-    return vars(write.write_report(ledger, run_ids, path, seal))
+    return vars(write.write_report(ledger, run_ids, path, seal, also))
 
 
 def report_comparison(comparison_id: int, options: ReportOptions, ledger: LedgerFile) -> None:

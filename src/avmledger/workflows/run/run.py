@@ -13,7 +13,7 @@ from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.ledger.digest import json_digest
 from avmledger.ledger.part import Part, Staging, stamp
-from avmledger.ledger.reader import Row
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.writer import Writer
 from avmledger.options.run import RunOptions
@@ -90,13 +90,20 @@ def check_features(sales: Sales, properties: Properties) -> None:
 
 
 def run(options: RunOptions, ledger: LedgerFile, summarise: bool = False) -> list[Recorded]:
-    if options.report:
-        check_writable(ledger, Path(options.report), REPORT_OR_WORKBOOK, options)
-    recorded = _record(options, ledger, summarise)
-    if options.report:
-        from avmledger.workflows.query.runs import write_report
+    if not options.report:
+        return _record(options, ledger, summarise)
+    from avmledger.workflows.query.runs import write_report
 
-        write_report(ledger, [each.run_id for each in recorded], Path(options.report))
+    check_writable(ledger, Path(options.report), REPORT_OR_WORKBOOK, options)
+    recorded = _record(options, ledger, summarise=False)
+    run_ids = [each.run_id for each in recorded]
+
+    def add_summaries(reader: Reader) -> None:
+        summaries = run_summaries(reader, run_ids, has_findings=True)
+        for each, summary in zip(recorded, summaries, strict=True):
+            each.summary.update(summary)
+
+    write_report(ledger, run_ids, Path(options.report), also=add_summaries if summarise else None)
     return recorded
 
 
