@@ -128,6 +128,10 @@ class ReportedRun:
         stated = ["supplied"] if self.settings["fsd"] else []
         return stated + ([] if self["method"] == "cv-plus" else self.calibrated_regimes)
 
+    @property
+    def level_splits(self) -> list[Row]:
+        return self.ask("intervals/level_splits", regimes=self.level_regimes).rows
+
     def regime_name(self, regime: str) -> str:
         """Kept, because a table can ask a thousand times."""
         if regime not in self._regime_names:

@@ -10,7 +10,7 @@ from typing import Any
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection
-from avmledger.ledger.queries import query_text
+from avmledger.ledger.queries import Name, query_text
 from avmledger.ledger.reader import Parameters, Reader, Row
 from avmledger.ledger.store import DEFAULT_PATH, LedgerFile
 from avmledger.ledger.verify import Problem
@@ -62,6 +62,17 @@ class Snapshot(Reader):
         if sql not in self._asked:
             self._asked[sql] = Query(name, sql, steady(self.rows(sql)))
         return self._asked[sql]
+
+    def keep_slices(self, view: str, column: str, slices: Sequence[tuple[int, int, int]]) -> None:
+        """As `keep`, a slice at a time. Each is a run, with the column's first and last value."""
+        names = {"view": Name(view), "column": Name(column)}
+        for i, (run_id, first, last) in enumerate(slices):
+            rows = query_text("runs/slice", run_id=run_id, first=first, last=last, **names)
+            self.execute(
+                f"insert into kept_{view} {rows}" if i else f"create table kept_{view} as {rows}"
+            )
+        if slices:
+            self.execute(query_text("runs/use_kept", kept=Name(f"kept_{view}"), **names))
 
     def keep_meanwhile(self, view: str, run_ids: Sequence[int]) -> None:
         """As `keep`, on the other core if there is a pool. A query that names the view waits."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from avmledger.ledger.judgement import keep_findings
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.store import LedgerFile
 from avmledger.report.evidence.seal import Sealer
+from avmledger.report.keeping import keep_costly_views
 from avmledger.report.page import Draft, draft
 from avmledger.report.reported_run import MOST_GROUPS, ReportedRun
 from avmledger.report.snapshot import Snapshot, sealed_snapshot
@@ -58,17 +58,10 @@ def page_context(
 ) -> dict[str, Any]:
     share_of_groups = most_groups // len(run_ids[:n_in_full])
     runs = [ReportedRun(snapshot, run_id, share_of_groups) for run_id in run_ids]
-    summarised = runs[:n_summarised]
-    snapshot.keep("judged_sales", run_ids)
-    if not run_ids[n_in_full:]:
-        snapshot.keep_meanwhile("ratio_summary", run_ids)
-    snapshot.keep_meanwhile("regime_summary", run_ids)
-    if ranged := [run.run_id for run in runs[:n_in_full] if not run.is_valuation_alone]:
-        snapshot.keep_meanwhile("split_bands", ranged)
-    for view in ("sale_results", "coverage_tests"):
-        snapshot.keep(view, run_ids)
-    keep_findings(snapshot, run_ids)
-    snapshot.keep("group_verdicts", run_ids[:n_summarised])
-    if any(run.has_joined_groups for run in summarised):
-        snapshot.keep("fair_lending", run_ids)
-    return {"runs": runs, "summarised": summarised, "n_in_full": n_in_full, "ask": snapshot.ask}
+    keep_costly_views(snapshot, runs, n_in_full, n_summarised)
+    return {
+        "runs": runs,
+        "summarised": runs[:n_summarised],
+        "n_in_full": n_in_full,
+        "ask": snapshot.ask,
+    }

@@ -1,6 +1,8 @@
 -- The splits whose intervals are made again at other levels: each regime's first, up to five of
 -- them or 50,000 sales.
-select split_no
+select
+    regime,
+    split_no
 from splits
 where run_id = $run_id and n_test > 0 and regime in ($regimes)
 qualify

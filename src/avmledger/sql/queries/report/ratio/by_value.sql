@@ -1,5 +1,5 @@
--- The ratios in up to 20 equal bins of value, with at least 15 sales in each. Value is midway
--- between price and rescaled valuation: either alone would tilt the line.
+-- The trimmed ratios in up to 20 equal bins of value, with at least 15 sales in each. Value is
+-- midway between price and rescaled valuation: either alone would tilt the line.
 with ratios as (
     select
         sale_no,
@@ -7,7 +7,13 @@ with ratios as (
         (price + valuation / median(valuation / price) over ()) / 2 as value,
         least(20, count(*) over () // 15) as n_bins
     from judged_sales
-    where run_id = $run_id and valuation > 0
+    where
+        run_id = $run_id
+        and valuation > 0
+        and sale_no not in (
+            select trimmed.sale_no from trimmed_sales as trimmed
+            where trimmed.run_id = $run_id
+        )
 ),
 
 binned as (
