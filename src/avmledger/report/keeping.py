@@ -16,15 +16,18 @@ def keep_costly_views(
     """Each view is kept after those that it reads."""
     run_ids = [run.run_id for run in runs]
     _keep_by_sale(snapshot, "judged_sales", runs)
-    if not runs[n_in_full:]:
-        snapshot.keep_meanwhile("trimmed_sales", run_ids)
-        snapshot.keep_meanwhile("ratio_summary", run_ids)
+    snapshot.keep_meanwhile("trimmed_sales", run_ids[:n_summarised])
     snapshot.keep_meanwhile("regime_summary", run_ids)
-    if ranged := [run for run in runs[:n_in_full] if not run.is_valuation_alone]:
-        snapshot.keep_meanwhile("split_bands", [run.run_id for run in ranged])
     _keep_by_sale(snapshot, "sale_results", runs)
     snapshot.keep("coverage_tests", run_ids)
     keep_findings(snapshot, run_ids)
+    # The findings take both cores. These can wait, and fill one while the page is being made.
+    if not runs[n_in_full:]:
+        snapshot.keep_meanwhile("ratio_summary", run_ids)
+        if any(run.is_supplied and run.found(topic="ratio", is_binding=True) for run in runs):
+            snapshot.keep_meanwhile("equalization", run_ids)
+    if ranged := [run for run in runs[:n_in_full] if not run.is_valuation_alone]:
+        snapshot.keep_meanwhile("split_bands", [run.run_id for run in ranged])
     snapshot.keep("group_verdicts", run_ids[:n_summarised])
     if any(run.has_joined_groups for run in runs[:n_summarised]):
         snapshot.keep("fair_lending", run_ids)

@@ -63,8 +63,13 @@ class Snapshot(Reader):
             self._asked[sql] = Query(name, sql, steady(self.rows(sql)))
         return self._asked[sql]
 
+    def keep(self, view: str, run_ids: Sequence[int]) -> None:
+        self._empty_cache()
+        super().keep(view, run_ids)
+
     def keep_slices(self, view: str, column: str, slices: Sequence[tuple[int, int, int]]) -> None:
         """As `keep`, a slice at a time. Each is a run, with the column's first and last value."""
+        self._empty_cache()
         names = {"view": Name(view), "column": Name(column)}
         for i, (run_id, first, last) in enumerate(slices):
             rows = query_text("runs/slice", run_id=run_id, first=first, last=last, **names)
@@ -99,6 +104,12 @@ class Snapshot(Reader):
         """One to run in the ledger's folder. A page is the same on every system."""
         named = () if self.file_name == DEFAULT_PATH else ("--ledger", self.file_name)
         return command_line(*words, *named, *last, windows=False)
+
+    def _empty_cache(self) -> None:
+        """DuckDB holds on to all that it has read, and the next step's memory would come on top."""
+        if self._pool is None:
+            limit = self.value("select current_setting('memory_limit')")
+            self.connection.execute(f"set memory_limit = '300MB'; set memory_limit = '{limit}'")
 
     def _alias(self, table: str) -> str:
         whole = super()._alias(table)

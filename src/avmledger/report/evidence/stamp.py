@@ -3,6 +3,7 @@
 import hashlib
 import html
 import json
+import os
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -37,8 +38,10 @@ class Stamp:
 def software() -> dict[str, str]:
     """All that decides a page's bytes. Two builds can share a version, so the sources count too."""
     sources = hashlib.sha256()
-    for path in sorted(p for p in Path(__file__).parents[2].rglob("*") if p.suffix in _SOURCES):
-        sources.update(path.read_bytes())
+    for folder, _, names in sorted(os.walk(Path(__file__).parents[2])):
+        for name in sorted(names):
+            if name.endswith(_SOURCES):
+                sources.update(Path(folder, name).read_bytes())
     libraries = {"duckdb": duckdb.__version__, "jinja2": jinja2.__version__}
     return {"avmledger": VERSION, "build": sources.hexdigest()[:16], **libraries}
 

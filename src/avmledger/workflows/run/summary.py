@@ -30,7 +30,8 @@ class CoverageTest(TypedDict):
 
 def run_summaries(reader: Reader, run_ids: list[int], has_findings: bool = False) -> list[Row]:
     left_out = [] if has_findings else keep_deciding_findings(reader, run_ids)
-    if reader.last("stored_roll_cells", "cell_no", run_id=run_ids[0]) is not None:
+    has_roll = reader.last("stored_roll_cells", "cell_no", run_id=run_ids[0]) is not None
+    if has_roll and not has_findings:
         reader.keep("equalization", run_ids)  # The roll's level is made of it too.
     return [_run_summary(reader, run_id) | {"topics_left_out": left_out} for run_id in run_ids]
 
