@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass, field
+from functools import cached_property
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 from support import ROLES, made_up_sales, vendor_sales
 
 import avmledger
+from avmledger.ledger.judgement import keep_findings
+from avmledger.ledger.reader import Row
 
 HOSTILE = "<script>alert(1)</script>"
 
@@ -77,6 +80,14 @@ class Report:
 
     def figure(self, title):
         return next(figure for figure in self.figures if figure.title == title)
+
+    @cached_property
+    def judged(self):
+        """`findings` and `group_verdicts`, worked out once for all the tests."""
+        with self.ledger.file.read() as reader:
+            keep_findings(reader, [1])
+            views = ("findings", "group_verdicts")
+            return [pd.DataFrame(reader.select(Row, view, "subgroup_no")) for view in views]
 
     def copy_ledger(self, folder):
         return avmledger.Ledger(

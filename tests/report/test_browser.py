@@ -59,7 +59,7 @@ def test_the_topics_the_worst_groups_and_the_next_step_are_on_the_first_screen(a
 def test_one_postcodes_verdict_is_found_by_clicking(viewport, county, new_page):
     page = new_page(viewport=viewport, java_script_enabled=False)
     page.goto(county.path.as_uri())
-    judged = county.ledger.sql("from group_verdicts where dimension = 'postcode'")
+    judged = county.judged[1].query("dimension == 'postcode'")
     [worst] = judged.query("worst_no == 1").itertuples()
     page.locator(".worst").get_by_role("link", name=worst.subgroup).click()
     row = page.locator("tr:target")
@@ -82,9 +82,7 @@ def test_one_postcodes_verdict_is_found_by_clicking(viewport, county, new_page):
 @pytest.mark.parametrize("name", ["county", "fitted", "vendor"])
 def test_every_failure_that_counts_is_in_view_and_on_paper(name, request, new_page):
     report = request.getfixturevalue(name)
-    failing = report.ledger.sql(
-        "select subgroup_no from findings where verdict = 'fails' and is_binding"
-    )["subgroup_no"]
+    failing = report.judged[0].query("verdict == 'fails' and is_binding")["subgroup_no"]
     expected = sorted(f"run-1-group-{no}" if no else "run-1-whole" for no in failing)
     assert len(set(expected)) >= 3
     page = new_page()

@@ -98,6 +98,7 @@ def test_an_alarm_on_issued_intervals_comes_first(fitted):
 def test_many_neighbourhoods_and_runs_stay_small_and_say_what_is_cut(several):
     assert several.path.stat().st_size < 2_000_000
     assert [row[0][0] for row in several.figures[0].rows] == ["1", "2", "3", "4"]
+    assert several.text.index("Run 4: least squares") < several.text.index("side by side")
     assert "the first 3 runs named are given in full" in several.text
     assert re.search(r"This table is cut: it shows 4\d\d of 500 groups", several.text)
     assert "Coverage at other levels. This method keeps no scores" in several.text

@@ -8,6 +8,8 @@ import openpyxl
 import pytest
 from support import ROLES, run_cli, strict_json, vendor_sales
 
+from avmledger.ledger.judgement import keep_binding_findings
+from avmledger.ledger.reader import Row
 from avmledger.report import write
 
 
@@ -25,8 +27,7 @@ def by_the_rule(findings, group):
 
 @pytest.mark.parametrize("name", ["ames", "fitted", "vendor", "roll"])
 def test_each_group_has_one_verdict_by_the_runs_rule(name, request):
-    ledger = request.getfixturevalue(name).ledger
-    findings, groups = (ledger.sql(f"from {view}") for view in ("findings", "group_verdicts"))
+    findings, groups = request.getfixturevalue(name).judged
     assert groups["subgroup_no"].is_unique
     assert {*findings.query("is_promised and subgroup_no > 0")["subgroup_no"]} <= {
         *groups["subgroup_no"]
@@ -41,16 +42,18 @@ def test_a_group_with_no_ranges_does_not_hold_on_its_other_checks(ledger):
     sales = vendor_sales(2400).assign(fsd=0.1)
     sales.loc[sales["district"] == "North", "fsd"] = None
     ledger.run(sales, **ROLES, valuation="value", fsd="fsd", group=["district"], splits=1)
-    [north] = ledger.sql("from group_verdicts where subgroup = 'North'").itertuples()
-    assert (north.n_holds, north.n_fails, north.n_unclear) == (2, 0, 0)
-    assert (north.verdict, north.reason) == ("unclear", "not_tested")
+    with ledger.file.read() as reader:
+        keep_binding_findings(reader, [1])
+        [north] = reader.select(Row, "group_verdicts", subgroup="North")
+        bands = reader.select(Row, "group_verdicts", kind="stated_fsd")
+    assert (north["n_holds"], north["n_fails"], north["n_unclear"]) == (2, 0, 0)
+    assert (north["verdict"], north["reason"]) == ("unclear", "not_tested")
+    assert [band["subgroup"] for band in bands] == ["over 0.08 to 0.1"]
 
 
 def test_a_grouping_has_one_row_for_each_group_with_its_standards(ames):
     table = ames.figure("Verdicts by neighbourhood")
-    groups = ames.ledger.sql(
-        "from group_verdicts where dimension = 'neighbourhood' order by subgroup_no"
-    )
+    groups = ames.judged[1].query("dimension == 'neighbourhood'")
     assert [row[0] for row in table.rows] == list(groups["subgroup"])
     assert len(groups) == 28
     [worst] = groups.query("worst_no == 1").itertuples()
@@ -66,7 +69,7 @@ def test_failures_past_the_limit_are_counted_and_are_in_the_workbook(
 ):
     monkeypatch.setattr(write, "MOST_GROUPS", 12)
     report = report_on(county.copy_ledger(tmp_path))
-    failing = report.ledger.sql("from findings where verdict = 'fails' and is_binding")
+    failing = county.judged[0].query("verdict == 'fails' and is_binding")
     n_shown = report.html.count('<td class="fails"') + (failing["kind"] == "all").sum()
     left_out = [*map(int, re.findall(r"It leaves out (\d+) failing check", report.text))]
     assert sum(left_out) == len(failing) - n_shown > 0
@@ -83,7 +86,7 @@ def test_failures_past_the_limit_are_counted_and_are_in_the_workbook(
 
 
 def test_a_run_that_is_only_summarised_counts_its_failures(several):
-    n_fails = several.ledger.sql("select n_fails from run_verdicts where run_id = 4").squeeze()
+    n_fails = several.figure("Verdicts, coverage and width").rows[3][2]
     assert f"given in summary. It leaves out {n_fails} failing check" in several.text
 
 
@@ -96,9 +99,9 @@ def test_the_commands_to_look_things_up_run_as_printed(name, request):
     example = explain[-1] if "--" in explain else explain[1]
     assert example in run_cli(*explain, cwd=folder).stdout
     listed = {row["property_id"] for row in strict_json(run_cli(*sql, "--json", cwd=folder))}
+    [worst] = report.judged[1].query("kind == 'column' and worst_no == 1")["subgroup_no"]
     sales = report.ledger.sql(
-        "from intervals join subgroup_members using (run_id, sale_no) where subgroup_no = ("
-        "select subgroup_no from group_verdicts where kind = 'column' and worst_no = 1)"
+        f"from intervals join subgroup_members using (run_id, sale_no) where subgroup_no = {worst}"
     )
     own = "regime == 'supplied'" if name == "county" else "regime == 'random' and not covered"
     assert listed == {*sales.query(own)["property_id"]} != set()

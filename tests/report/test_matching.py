@@ -5,6 +5,7 @@ import pytest
 from support import ROLES, made_up_sales, strict_json
 
 from avmledger.errors import InputError, LedgerError
+from avmledger.report import keeping, snapshot
 from avmledger.report.evidence.match import check_report
 
 
@@ -90,3 +91,10 @@ def test_changed_rows_get_no_report(tiny, tmp_path):
 def test_an_unknown_run_is_refused(tiny, tmp_path):
     with pytest.raises(InputError, match="no run 7"):
         tiny.ledger.report(tmp_path / "report.html", [1, 7])
+
+
+def test_a_large_ledgers_way_of_working_gives_the_same_page(vendor, tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "_FEW_ROWS", 0)
+    monkeypatch.setattr(keeping, "_SALES_AT_A_TIME", 700)
+    path = vendor.copy_ledger(tmp_path).report(tmp_path / "report.html")
+    assert path.read_bytes() == vendor.path.read_bytes()

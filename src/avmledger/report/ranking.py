@@ -91,7 +91,8 @@ class FirstScreen:
     def leading_points(self) -> list[Point]:
         """What counts toward the verdict comes first, whatever else has failed."""
         points = sorted(self._points, key=lambda p: (not p.binds, p.verdict != "fails", p.weight))
-        return points[:_N_POINTS]
+        told = [point for point in points if point.binds or point.verdict == "fails"]
+        return (told or points)[:_N_POINTS]
 
 
 @cache

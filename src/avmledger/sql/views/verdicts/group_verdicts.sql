@@ -2,7 +2,11 @@
 -- decides it. The rule is the run's: it fails if a binding finding fails, holds if every binding
 -- claim holds for it and nothing fails, and is otherwise unclear.
 create view group_verdicts as
-with counted as (
+with weighed as materialized (
+    select * from group_findings
+),
+
+counted as (
     select
         run_id,
         subgroup_no,
@@ -13,7 +17,7 @@ with counted as (
         count(*) filter (where is_binding and verdict = 'unclear') as n_unclear,
         count(*) filter (where is_binding and verdict = 'holds') as n_holds,
         count(*) filter (where not is_binding and verdict = 'fails') as n_other_fails
-    from group_findings
+    from weighed
     group by run_id, subgroup_no
 ),
 
@@ -26,14 +30,12 @@ placed as (
         counted.n_unclear,
         counted.n_holds,
         counted.n_other_fails,
+        max(counted.severity) over in_grouping is null as is_unchecked,
         -- A group must not hold because it had no sales for a claim that its neighbours answer.
         -- Unlisted sales have claims that listed ones never have.
         counted.severity is null or (
-            counted.severity < 4 and subgroup.kind <> 'listing' and counted.n_claims
-            < max(counted.n_claims) over (
-                partition by
-                    subgroup.run_id, subgroup.kind, subgroup.dimension, subgroup.only_regime
-            )
+            counted.severity < 4 and subgroup.kind <> 'listing'
+            and counted.n_claims < max(counted.n_claims) over in_grouping
         ) as is_untested
     from subgroups as subgroup
     inner join stored_runs as run on subgroup.run_id = run.run_id
@@ -42,10 +44,15 @@ placed as (
     where
         subgroup.subgroup_no > 0
         and (run.model <> 'supplied' or coalesce(subgroup.only_regime, 'supplied') = 'supplied')
+        -- Fixed edges leave some bands empty.
+        and (counted.n_sales is not null or subgroup.kind not like 'stated%')
+    window in_grouping as (
+        partition by subgroup.run_id, subgroup.kind, subgroup.dimension, subgroup.only_regime
+    )
 ),
 
 deciding as (
-    select * from group_findings
+    select * from weighed
     where is_binding
     qualify
         row_number() over (
@@ -77,12 +84,19 @@ judged as (
         deciding.range_low,
         deciding.range_high,
         deciding.excess,
-        case when placed.is_untested then 'not_tested' else deciding.reason end as reason,
+        case
+            when placed.is_unchecked then 'nothing_binds'
+            when placed.is_untested then 'not_tested'
+            else deciding.reason
+        end as reason,
         row_number() over (
             partition by
                 placed.run_id, placed.kind, placed.dimension, placed.only_regime,
                 deciding.statistic, deciding.regime
-            order by deciding.group_severity desc, deciding.excess desc, placed.subgroup_no asc
+            -- An alarm has no standard to exceed, but its coverage tells how bad it is.
+            order by
+                deciding.group_severity desc, deciding.excess desc, deciding.estimate asc,
+                placed.subgroup_no asc
         ) as place
     from placed
     left join deciding

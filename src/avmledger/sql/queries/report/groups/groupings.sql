@@ -6,6 +6,7 @@ select
     only_regime,
     min(subgroup_no) as first_no,
     count(*) as n_groups,
+    bool_and(reason is not distinct from 'nothing_binds') as is_unchecked,
     count(*) filter (where verdict = 'fails') as n_failing,
     count(*) filter (where verdict = 'unclear') as n_unclear,
     count(*) filter (where verdict = 'holds') as n_holding,

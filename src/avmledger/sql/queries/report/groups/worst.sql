@@ -8,9 +8,6 @@ select
     judged.topic,
     judged.statistic,
     judged.regime,
-    judged.estimate,
-    judged.range_low,
-    judged.range_high,
     subgroups.above,
     subgroups.up_to
 from group_verdicts as judged

@@ -35,4 +35,4 @@ select
 from issued
 cross join declined
 cross join misses
-inner join stored_runs as run on run.run_id = $run_id;
+inner join runs as run on run.run_id = $run_id;
