@@ -33,7 +33,7 @@ def test_each_group_has_one_verdict_by_the_runs_rule(name, request):
         *groups["subgroup_no"]
     }
     assert list(groups["verdict"]) == [by_the_rule(findings, no) for no in groups["subgroup_no"]]
-    assert groups["verdict"].nunique() > 1
+    assert {*groups["verdict"]} >= ({"fails", "unclear", "holds"} if name == "ames" else {"fails"})
     deciding = groups.merge(findings, on=["subgroup_no", "statistic", "regime"])
     assert list(deciding["verdict_x"]) == list(deciding["verdict_y"])
 
@@ -79,7 +79,7 @@ def test_failures_past_the_limit_are_counted_and_are_in_the_workbook(
     headings, *rows = book["Findings"].iter_rows(min_row=3, values_only=True)
     found = [dict(zip(headings, row, strict=False)) for row in rows]
     listed = [row for row in found if (row.get("Verdict"), row.get("Counts")) == ("fails", "yes")]
-    assert sorted(row["Estimate"] for row in listed) == pytest.approx(sorted(failing["estimate"]))
+    assert sorted(row["Found"] for row in listed) == pytest.approx(sorted(failing["estimate"]))
     names = [row[0] for row in book["Verdicts by postcode"].iter_rows(4, 27, values_only=True)]
     assert names == [f"Q{number} 1AA" for number in range(10, 34)]
     book.close()

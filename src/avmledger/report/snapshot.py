@@ -70,9 +70,9 @@ class Snapshot(Reader):
     def keep_slices(self, view: str, column: str, slices: Sequence[tuple[int, int, int]]) -> None:
         """As `keep`, a slice at a time. Each is a run, with the column's first and last value."""
         self._empty_cache()
-        names = {"view": Name(view), "column": Name(column)}
+        names = {"view": Name(view), "key": Name(column)}
         for i, (run_id, first, last) in enumerate(slices):
-            rows = query_text("runs/slice", run_id=run_id, first=first, last=last, **names)
+            rows = query_text("runs/slice", run_id=run_id, lowest=first, highest=last, **names)
             self.execute(
                 f"insert into kept_{view} {rows}" if i else f"create table kept_{view} as {rows}"
             )

@@ -1,3 +1,3 @@
--- The rows of one run that have a column in some range. DuckDB carries a range through joins.
+-- The rows of one run that have a key in some range. DuckDB carries a range through joins.
 select * from $view  -- noqa: AM04
-where run_id = $run_id and $column between $first and $last;
+where run_id = $run_id and $key between $lowest and $highest;
