@@ -5,7 +5,14 @@ from scipy.optimize import approx_fprime
 
 from avmledger.audit.fitting import audit_split, calibrate
 from avmledger.audit.models.ensemble import process
-from avmledger.audit.models.ensemble.kernel import Kernel, distances, invert, misfit
+from avmledger.audit.models.ensemble.kernel import (
+    Kernel,
+    Points,
+    distances,
+    factorise,
+    invert,
+    misfit,
+)
 from avmledger.audit.models.ensemble.location import Neighbours, find_map
 from avmledger.audit.models.trees import bag_trees
 from avmledger.audit.splits import random_split
@@ -64,7 +71,7 @@ def test_the_map_is_found_by_its_values_alone():
     numbers, noise = generator.uniform(size=(2000, 5)), generator.normal(size=2000)
     pattern = np.sin(9 * numbers[:, 1]) * np.sin(9 * numbers[:, 4])
     assert find_map(numbers, pattern + noise, np.arange(2000)) == [1, 4]
-    assert find_map(numbers, noise, np.arange(2000)) == []
+    assert find_map(numbers.round(1), pattern + noise, np.arange(2000)) == []
 
 
 def test_repeat_sales_do_not_vouch_for_each_other():
@@ -74,7 +81,7 @@ def test_repeat_sales_do_not_vouch_for_each_other():
     near = Neighbours.fit(places, noise[:, None]).around(places, owners)[:, 0]
     _, votes = bag_trees(places, noise, owners, min_leaf=1, seed=0)
     assert abs(np.corrcoef(near, noise)[0, 1]) < 0.2
-    assert abs(np.corrcoef(votes.mean, noise)[0, 1]) < 0.2
+    assert abs(np.corrcoef(votes, noise)[0, 1]) < 0.2
 
 
 def test_left_out_errors_equal_refitting_without_the_property():
@@ -82,12 +89,23 @@ def test_left_out_errors_equal_refitting_without_the_property():
     points, target = generator.normal(size=(12, 2)), generator.normal(size=12)
     owners = np.array([0, 1, 1, 2, 3, 3, 3, 4, 5, 6, 0, 7])
     covariance = np.exp(-distances(points, points))
-    inverse, _ = invert(covariance.copy(), 0.1)
+    inverse = invert(factorise(covariance.copy(), 0.1))
     errors = process.left_out_errors(inverse, inverse @ target, owners)
     for sale, owner in enumerate(owners):
         rest = owners != owner
         pull = np.linalg.solve(covariance[rest][:, rest] + 0.1 * np.eye(rest.sum()), target[rest])
         assert errors[sale] == pytest.approx(target[sale] - covariance[sale, rest] @ pull, abs=1e-4)
+
+
+def test_a_cell_leaves_out_its_own_sales_as_if_it_had_no_border():
+    generator = np.random.default_rng(0)
+    points, target = Points(*generator.normal(size=(3, 200, 2))), generator.normal(size=200)
+    kernel, owners = Kernel.from_logs(np.full(7, -1.0)), np.arange(200) // 2
+    _, left_out = process._fit_cell(kernel, points, target, np.ones(200), owners, n_last=60)
+    others = Points(points.features[:-2], points.places[:-2], points.columns[:-2])
+    cell, _ = process._fit_cell(kernel, others, target[:-2], np.ones(198), owners[:-2], n_last=2)
+    refitted = process.Process(kernel, [cell], np.zeros((1, 2))).predict(points, points.places)
+    np.testing.assert_allclose(left_out.mean[-2:], refitted.mean[-2:])
 
 
 def test_the_likelihood_gradient_equals_finite_differences():

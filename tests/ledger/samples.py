@@ -53,6 +53,7 @@ def write_everything(ledger):
     own_file = {"name": "A", "data": vendor.iloc[[5, *range(5, 120)]], "valuation": "value"}
     ledger.run(vendor, supplier=[own_file], splits=1, **ROLES)
     ledger.cascade([4, 5], tiers=300_000)
+    ledger.run(sales[:60], model="ensemble", method="adaptive", regime="date", **ROLES)
     ledger.signoff(1, decision="approve", reviewer="Model risk", note="Für alle.")
     roll = vendor_sales(60).assign(lat=np.arange(60) / 100 + 40, lon=np.arange(60) % 7)
     sold = roll.loc[:44, ["parcel", "sold", "price"]].assign(deed=[1, *range(1, 45)])

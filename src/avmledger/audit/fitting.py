@@ -4,6 +4,7 @@ from avmledger.arrays import Floats
 from avmledger.audit.inputs import TEST, Properties, Recipe, Split
 from avmledger.audit.methods import check_recipe, load_method
 from avmledger.audit.methods.interface import Calibrated, Task
+from avmledger.audit.methods.market import Following
 from avmledger.audit.results import SplitResult
 
 __all__ = ["Calibrated", "audit_split", "calibrate"]
@@ -18,5 +19,8 @@ def calibrate(properties: Properties, price: Floats, recipe: Recipe, split: Spli
 def audit_split(properties: Properties, price: Floats, recipe: Recipe, split: Split) -> SplitResult:
     """Calibrate, then give each test sale its interval."""
     calibrated = calibrate(properties, price, recipe, split)
-    intervals = calibrated.intervals(properties, split.rows(TEST))
-    return SplitResult(calibrated.terms, calibrated.scores, calibrated.thresholds, intervals)
+    if isinstance(calibrated, Following):
+        scores, intervals = calibrated.back_test(Task(properties, price, recipe, split))
+    else:
+        scores, intervals = calibrated.scores, calibrated.intervals(properties, split.rows(TEST))
+    return SplitResult(calibrated.terms, scores, calibrated.thresholds, intervals)

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from avmledger.arrays import Floats, Ints
+from avmledger.arrays import Dates, Floats, Ints
 
 TRAIN, CALIBRATION, TEST, UNUSED = range(4)
-# Raised when fits change their figures, so that a recorded run is refitted as it was made.
+# Raised when fits change their figures, so that a replay knows how a recorded run was made.
 # 2: least squares limits its valuations on the log scale, and pipelines get categorical columns.
-MODELS_VERSION = 2
+# 3: `ensemble`, `normalized` and `adaptive` have new recipes.
+MODELS_VERSION = 3
+NEW_RECIPES = 3  # Fits of those three from before this version cannot be reproduced.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,7 @@ class Split:
     regime: str
     seed: int | None
     roles: NDArray[np.uint8]  # TRAIN, CALIBRATION, TEST or UNUSED for each sale.
+    sold_on: Dates | None = None  # Each sale's date, where the roles follow one another in time.
 
     def rows(self, role: int) -> Ints:
         return np.flatnonzero(self.roles == role)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from avmledger.arrays import Floats, Ints
+from avmledger.arrays import Dates, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,17 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
+class MarketLevels:
+    """How far the market stood above a model's valuations after each day's sales, in logs."""
+
+    days: Dates
+    counts: Ints
+    weights: Floats  # The share of the day's mean capped error by which the level moved.
+    levels: Floats
+    error: float  # The typical size of the model's log errors.
+
+
+@dataclass(frozen=True)
 class Scores:
     """Calibration sales, in sale order."""
 
@@ -55,6 +66,7 @@ class Scores:
     scores: Floats
     groups: Ints | None = None  # None when there is one group, number 0.
     folds: Ints | None = None  # cv-plus: the fold that held the sale out.
+    market: MarketLevels | None = None  # The levels that the split's valuations were moved by.
 
 
 @dataclass(frozen=True)

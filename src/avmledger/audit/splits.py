@@ -28,10 +28,10 @@ def random_split(
 def date_split(sold_on: Dates, trains: bool = True) -> Split:
     """Sort by date, then by file order, and cut. Undated sales take no part."""
     order = _by_date(sold_on)
-    return Split("date", None, _cut(len(sold_on), order, cut_points(len(order), trains)))
+    return Split("date", None, _cut(len(sold_on), order, cut_points(len(order), trains)), sold_on)
 
 
-def forward_splits(periods: Ints, trains: bool = True) -> list[Split]:
+def forward_splits(periods: Ints, trains: bool = True, sold_on: Dates | None = None) -> list[Split]:
     """Rolling origin over whole calendar periods, numbered in time order (-1 for undated).
 
     The periods that hold the later half of the sales are tested in turn. The whole periods just
@@ -53,7 +53,7 @@ def forward_splits(periods: Ints, trains: bool = True) -> list[Split]:
             continue  # A handful of early sales would condemn any model.
         edges = [present[start], present[block[0]], present[block[-1]] + 1]
         roles = np.where(dated, np.searchsorted(edges, periods, side="right"), UNUSED)
-        splits.append(Split("forward", None, roles.astype(np.uint8)))
+        splits.append(Split("forward", None, roles.astype(np.uint8), sold_on))
     return splits
 
 
@@ -95,7 +95,7 @@ def live_split(
     else:
         order = _by_date(sold_on)
         cuts = (len(order) - len(order) // LIVE_CALIBRATION_SHARE, len(order))
-        split = Split("live", None, _cut(n_sales, order, cuts))
+        split = Split("live", None, _cut(n_sales, order, cuts), sold_on)
     if not trains:
         split.roles[split.roles == TRAIN] = UNUSED
     return split

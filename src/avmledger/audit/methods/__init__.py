@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import cast
 
-from avmledger.audit.inputs import Recipe
+from avmledger.audit.inputs import NEW_RECIPES, Recipe
 from avmledger.audit.methods.interface import Method
 from avmledger.audit.models import SUPPLIED, check_model
 from avmledger.errors import InputError
@@ -28,6 +28,12 @@ def log_scale(method: str) -> bool:
 def is_light(recipe: Recipe) -> bool:
     """Whether the recipe is plain NumPy: quick, and with no need of scikit-learn."""
     return recipe.model in ("ols", SUPPLIED) and recipe.method in ("absolute", "log", "cv-plus")
+
+
+def is_superseded(recipe: Recipe) -> bool:
+    """Whether a recorded recipe has since been replaced, so that a refit is another model."""
+    is_affected = recipe.model == "ensemble" or recipe.method in ("normalized", "adaptive")
+    return is_affected and recipe.models_version < NEW_RECIPES
 
 
 def needs_training(recipe: Recipe) -> bool:

@@ -1,23 +1,27 @@
 """The recommended method: a learnt spread, evened out over value, leaning to the likelier miss."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from avmledger.arrays import Floats
+from avmledger.audit.inputs import NEW_RECIPES
 from avmledger.audit.methods.held_out import HeldOut, learn_shape
 from avmledger.audit.methods.interface import Calibrated, Task
-from avmledger.audit.methods.split_conformal import calibrate_shape
+from avmledger.audit.methods.market import calibrate_following
+from avmledger.audit.methods.split_conformal import Shape, calibrate_shape
 from avmledger.audit.methods.spread import Spread, fit_spread, log_errors
 from avmledger.audit.models.evidence import Evidence
+from avmledger.audit.models.interface import Training
 from avmledger.audit.models.trees import BaggedTrees, bag_trees
 from avmledger.audit.results import Prediction
 
 LOG_SCALE = True
 STRETCH = 1.15  # Averaging and penalties pull spreads toward the middle; this power undoes some.
 N_BANDS = 10
-SALES_TO_HALF_TRUST_BAND = 40
-SALES_TO_HALF_TRUST_SKEW = 500
+SALES_TO_HALF_TRUST_BAND = 200
+SALES_TO_HALF_TRUST_SKEW = 200
 TAIL_START, TAIL_END = 0.8, 2.5  # In standard deviations of the scaled errors.
 LEAN = 1.25  # Half-widths of shift for each unit of expected tail.
 MIN_LEAF = 15
@@ -59,20 +63,31 @@ class Leaning:
     centre: float
     half_width: float
     tails: BaggedTrees
+    lean: float
 
     def __call__(self, valuation: Floats, evidence: Evidence) -> Prediction:
         clues = self.spread.clues(valuation, evidence)
         spread = self.evening(valuation, self.spread.predict(clues))
-        centre = self.centre + LEAN * self.half_width * self.tails.predict(clues).mean
+        centre = self.centre + self.lean * self.half_width * self.tails.predict(clues)
         low = valuation * np.exp((centre - self.half_width) * spread)
         high = valuation * np.exp((centre + self.half_width) * spread)
         return Prediction(valuation, low, high, spread)
 
 
 def calibrate(task: Task) -> Calibrated:
-    level = float(task.recipe.level)
-    shape = learn_shape(task.training(LOG_SCALE), lambda errors: _fit_leaning(errors, level))
-    return calibrate_shape(task, shape, LOG_SCALE)
+    learn = partial(_fit_leaning, level=float(task.recipe.level))
+    # Any other model is there to be audited, so its valuations stand as it gives them. And an old
+    # run's live routine measures the market against valuations that did not follow it.
+    follows = task.recipe.model == "ensemble" and task.recipe.models_version >= NEW_RECIPES
+    if not follows or task.split.sold_on is None:
+        return calibrate_shape(task, learn_shape(task.training(LOG_SCALE), learn), LOG_SCALE)
+
+    def fit(training: Training) -> tuple[Shape, float]:
+        shape = learn_shape(training, learn)
+        assert isinstance(shape.outline, Leaning)
+        return shape, shape.outline.spread.unit
+
+    return calibrate_following(task, fit)
 
 
 def _fit_leaning(held_out: HeldOut, level: float) -> Leaning:
@@ -84,8 +99,11 @@ def _fit_leaning(held_out: HeldOut, level: float) -> Leaning:
     in_sds = np.abs(scaled) / max(float(scaled.std()), 1e-9)
     tail = np.sign(scaled) * (np.clip(in_sds, TAIL_START, TAIL_END) - TAIL_START)
     clues = spread.clues(held_out.valuation, held_out.evidence)
-    tails, _ = bag_trees(clues, tail - tail.mean(), held_out.owners, MIN_LEAF, held_out.seed)
-    return Leaning(spread, evening, centre, (high - low) / 2, tails)
+    tail -= tail.mean()
+    tails, votes = bag_trees(clues, tail, held_out.owners, MIN_LEAF, held_out.seed)
+    # The trees are believed only as far as they foretold the tails of sales that they never saw.
+    lean = LEAN * float(np.clip(votes @ tail / max(float(votes @ votes), 1e-9), 0, 1))
+    return Leaning(spread, evening, centre, (high - low) / 2, tails, lean)
 
 
 def _stretched(spread: Floats, unit: float) -> Floats:

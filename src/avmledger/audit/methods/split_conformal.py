@@ -52,7 +52,9 @@ class SplitConformal:
         return self.shape.model.terms
 
     def intervals(self, properties: Properties, rows: Ints) -> Intervals:
-        prediction = self.shape.predict(properties, rows)
+        return self.bounded(properties, rows, self.shape.predict(properties, rows))
+
+    def bounded(self, properties: Properties, rows: Ints, prediction: Prediction) -> Intervals:
         q, groups = self.thresholds.q, None
         if self.scores.groups is not None:
             groups = _groups(properties, rows, prediction, self.thresholds.band_edges)
@@ -65,8 +67,15 @@ def calibrate_plainly(task: Task, log_scale: bool) -> SplitConformal:
 
 
 def calibrate_shape(task: Task, shape: Shape, log_scale: bool) -> SplitConformal:
+    prediction = shape.predict(task.properties, task.split.rows(CALIBRATION))
+    return calibrate_predictions(task, shape, prediction, log_scale)
+
+
+def calibrate_predictions(
+    task: Task, shape: Shape, prediction: Prediction, log_scale: bool
+) -> SplitConformal:
+    """`prediction` is for the calibration sales."""
     properties, rows = task.properties, task.split.rows(CALIBRATION)
-    prediction = shape.predict(properties, rows)
     scores = conformal.scores(prediction, task.price.take(rows), log_scale)
     edges, groups, n_groups = None, None, 1
     if task.recipe.by_value_band:

@@ -17,8 +17,10 @@ LEAST_ERROR = 1e-6
 SMALLEST, LARGEST = 0.02, 6.0  # In typical errors. One wild sale should not widen its neighbours.
 MAX_SDS = 4.0
 FEATURE_WEIGHT = 0.25  # Against a signal's 1, so the penalty bears harder on plain features.
-PENALTY = 30.0
-MIN_LEAF = 8
+PENALTY = 20.0
+POWER = 1.5  # Of the errors that are averaged: the large ones decide an interval.
+TREES_SHARE = 0.6
+MIN_LEAF = 3
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Clues:
 
 @dataclass(frozen=True)
 class Spread:
-    """The geometric mean of a log-linear model's and extra trees' expected error."""
+    """A weighted geometric mean of a log-linear model's and extra trees' expected error."""
 
     unit: float
     log_linear: Any
@@ -51,10 +53,12 @@ class Spread:
     clues: Clues
 
     def predict(self, clues: Floats) -> Floats:
-        return self.blend(clues, self.trees.predict(clues).mean)
+        return self.blend(clues, self.trees.predict(clues))
 
     def blend(self, clues: Floats, by_trees: Floats) -> Floats:
-        size = np.sqrt(self.log_linear.predict(clues) * by_trees)
+        size = (self.log_linear.predict(clues) ** (1 - TREES_SHARE) * by_trees**TREES_SHARE) ** (
+            1 / POWER
+        )
         return np.asarray(self.unit * np.clip(size, SMALLEST, LARGEST))
 
 
@@ -67,13 +71,13 @@ def fit_spread(held_out: HeldOut) -> tuple[Spread, Floats]:
     errors = log_errors(held_out)
     # The mean keeps a scale where most errors are nil, as with many identical units.
     unit = typical_error(errors, max(LEAST_ERROR, float(np.abs(errors).mean()) / 2))
-    sizes = np.clip(np.abs(errors) / unit, SMALLEST, LARGEST)
+    sizes = np.clip(np.abs(errors) / unit, SMALLEST, LARGEST) ** POWER
     clues = Clues.fit(held_out.valuation, held_out.evidence)
     matrix = clues(held_out.valuation, held_out.evidence)
     log_linear = GammaRegressor(alpha=PENALTY / len(sizes), max_iter=1000).fit(matrix, sizes)
     trees, votes = bag_trees(matrix, sizes, held_out.owners, MIN_LEAF, held_out.seed)
     spread = Spread(unit, log_linear, trees, clues)
-    return spread, spread.blend(matrix, votes.mean)
+    return spread, spread.blend(matrix, votes)
 
 
 def _side_by_side(valuation: Floats, evidence: Evidence, middle: float) -> Floats:

@@ -8,6 +8,7 @@ from avmledger.arrays import Ints
 from avmledger.audit.comparison.design import HELD_OUT, N_FOLDS, SEED, draw_folds
 from avmledger.audit.comparison.grids import Grid, candidates_of, choose_grids
 from avmledger.audit.comparison.significance import FALSE_ALARM_RATE
+from avmledger.audit.inputs import MODELS_VERSION
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales.read import read_sales
 from avmledger.data.sales.usable import Sales
@@ -110,6 +111,8 @@ def _compare(options: CompareOptions, ledger: LedgerFile) -> Row:
 
 def _record(plan: PlannedComparison) -> Row:
     settings = {"grids": plan.grids, "n_folds": N_FOLDS, "seed": SEED}
+    if "ensemble" in plan.grids:
+        settings["models_version"] = MODELS_VERSION
     return {
         "false_alarm_rate": FALSE_ALARM_RATE,
         "settings": canonical_json(settings),

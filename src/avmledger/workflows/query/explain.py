@@ -152,12 +152,26 @@ def _terms(reader: Reader, run_id: int, split_no: int, values: Mapping[str, Any]
     return contributions(terms, values)
 
 
+def _market(reader: Reader, run_id: int, split_no: int, day: date, valuation: float) -> Row | None:
+    """The level that moved a valuation of this day, if the split follows the market."""
+    key = {"run_id": run_id, "split_no": split_no}
+    if reader.last("market_levels", "sold_on", **key) is None:
+        return None
+    found = first(reader.fetch(Row, "explain/market_level", before=day, **key))
+    market = found or {"n_known": 0, "factor": 1.0}
+    return market | {"unmoved": valuation / market["factor"]}
+
+
 def _issued_steps(reader: Reader, interval: Row) -> Row:
     run_id, split_no = interval["run_id"], interval["split_no"]
     threshold = history.threshold_in_force(reader, interval)
     if threshold is not None and not threshold["set_in"]:
         threshold = _threshold(reader, run_id, split_no, interval["group_no"])
-    return {"terms": _terms(reader, run_id, split_no, interval["columns"]), "threshold": threshold}
+    return {
+        "terms": _terms(reader, run_id, split_no, interval["columns"]),
+        "market": _market(reader, run_id, split_no, date.max, interval["base_valuation"]),
+        "threshold": threshold,
+    }
 
 
 def _steps(reader: Reader, run_id: int, sale: Row, split_no: int) -> Row:
@@ -173,6 +187,7 @@ def _steps(reader: Reader, run_id: int, sale: Row, split_no: int) -> Row:
         "role": role,
         "result": result,
         "terms": _terms(reader, run_id, split_no, sale["columns"]),
+        "market": _market(reader, run_id, split_no, sale["sold_on"], result["valuation"]),
         "threshold": _threshold(reader, run_id, split_no, result["group_no"]),
         "fold_valuations": reader.select(history.FoldValuation, "fold_valuations", "fold", **key),
     }

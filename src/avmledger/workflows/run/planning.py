@@ -281,7 +281,8 @@ def _splits(
     if sales.sold_on is not None and "date" in options.regime:
         splits.append(partition.date_split(sales.sold_on[rows], trains))
     if sales.sold_on is not None and "forward" in options.regime:
-        forward = partition.forward_splits(grouping.by_period(sales.sold_on[rows]).codes, trains)
+        sold_on = sales.sold_on[rows]
+        forward = partition.forward_splits(grouping.by_period(sold_on).codes, trains, sold_on)
         if not forward:
             raise InputError(f"--regime forward needs sales spread over {2 + trains} periods.")
         splits += forward

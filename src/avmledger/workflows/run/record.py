@@ -102,7 +102,7 @@ def environment(is_numpy_alone: bool = False) -> dict[str, str]:
     if not is_numpy_alone:
         from importlib.metadata import version
 
-        versions |= {name: version(name) for name in ("scikit-learn", "scipy")}
+        versions |= {name: version(name) for name in ("scikit-learn", "scipy", "lightgbm")}
     return versions
 
 

@@ -95,6 +95,14 @@ def calibration_rows(
         }
         for name, limit in zip(("lowest", "highest"), terms.limits or (), strict=False):
             tables["stored_terms"][name] = np.array([limit, *[np.nan] * (len(terms.features) - 1)])
+    if (market := scores.market) is not None:
+        tables["stored_market_levels"] = {
+            "sold_on": market.days,
+            "n_sales": market.counts,
+            "typical_error": np.full(len(market.days), market.error),
+            "weight": market.weights,
+            "log_level": market.levels,
+        }
     if shapes := _shapes(sale_nos, scores.prediction, scores.groups, scores.folds):
         tables["stored_shapes"] = shapes
     return tables

@@ -7,52 +7,45 @@ from typing import Any
 
 import numpy as np
 
-from avmledger.ledger.reader import Reader, Row, selection
+from avmledger.audit.drift import TOLERANCE
+from avmledger.ledger.reader import Row, selection
 from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
 from avmledger.workflows.live.revalue import issued_properties
-from avmledger.workflows.live.split import fit_and_value, recorded_split_no
+from avmledger.workflows.live.split import fit_and_value
 from avmledger.workflows.run.clusters import cluster_columns
 from avmledger.workflows.run.planning import PlannedRun, plan_runs
 from avmledger.workflows.run.record import recorded_options
-from avmledger.workflows.run.rows import ORDERS, audited_splits
-from avmledger.workflows.run.split_rows import Columns, Tables, joined
+from avmledger.workflows.run.rows import audited_splits
+from avmledger.workflows.run.split_rows import joined
 from avmledger.workflows.run.supplied import stored_figures
+from avmledger.workflows.verify.replay_drift import Inexact, RunDrift
+from avmledger.workflows.verify.replay_rows import first_difference
 from avmledger.workflows.workers import Workers
 
-# Of a column's typical size. Another machine's arithmetic differs far less than this.
-TOLERANCE = 1e-6
-# A price within the tolerance of its bound can fall either way. The SQL checks cover this one.
-_NOT_COMPARED = ("covered",)
+__all__ = ["first_difference", "planned", "replay"]
 
 
-def replay(ledger: LedgerFile, run: RunRow, own_model: Any, workers: Workers) -> Iterator[Problem]:
-    """The ledger is opened only to fetch rows, so that it is not held while models fit."""
+def replay(
+    ledger: LedgerFile, run: RunRow, own_model: Any, workers: Workers
+) -> Iterator[Problem | Inexact]:
+    """Nothing if the refit matches. The ledger is not held while models fit."""
     audit, run_id = planned(ledger, run, own_model), run["run_id"]
-    done = 0
+    with ledger.read() as reader:
+        is_format_1 = reader.last("stored_runs", "binding_topics", run_id=run_id) is None
+    done, drift = 0, RunDrift(run, audit, is_format_1)
     for _, tables in audited_splits(audit, workers):
         with ledger.read() as reader:
-            found = first_difference(reader, run_id, tables)
-        if found:
-            yield Problem(run["entry_no"], found[0], f"run {run_id}, {found[1]}")
+            problem = drift.of_split(reader, tables)
+        if problem:
+            yield problem
             return
         done = min(done + len(tables["stored_splits"]["split_no"]), len(audit.splits))
         ledger.listener.progress(f"Replaying run {run_id}", done, len(audit.splits))
-    yield from _replay_standards(ledger, run, audit)
-    yield from _replay_live(ledger, run, audit)
-
-
-def first_difference(reader: Reader, run_id: int, tables: Tables) -> tuple[str, str] | None:
-    """The first table whose recorded rows are not these refitted ones, and how they differ."""
-    split_nos = tables["stored_splits"]["split_no"].tolist()
-    for table, refitted in tables.items():
-        order = ", ".join(ORDERS.get(table, ()))
-        stored = reader.select_arrays(table, order, refitted, run_id=run_id, split_no=split_nos)
-        if difference := _difference(stored, refitted):
-            return table, difference
-    return None
+    problems = [*_replay_standards(ledger, run, audit), *_replay_live(ledger, run, audit, drift)]
+    yield from problems or drift.conclusion(ledger)
 
 
 def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
@@ -93,59 +86,23 @@ def _replay_standards(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Ite
         yield Problem(run["entry_no"], "stored_clusters", problem)
 
 
-def _replay_live(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:
-    """The live split, and every valuation that its model has issued."""
-    run_id = run["run_id"]
+def _replay_live(
+    ledger: LedgerFile, run: RunRow, audit: PlannedRun, drift: RunDrift
+) -> Iterator[Problem]:
+    """Each live split, and every valuation that its model has issued."""
+    key = {"run_id": run["run_id"]}
     with ledger.read() as reader:
-        split_no = recorded_split_no(reader, run_id)
-        if split_no is None:
+        splits = reader.select(Row, "stored_splits", "split_no", regime="live", **key)
+        if not splits:
             return
-        columns = ("entry_no", "valuation", "base_low", "base_high", "spread")
-        issued = reader.select_arrays("stored_valuations", "valuation_no", columns, run_id=run_id)
-        properties = issued_properties(reader, run_id, audit.sales, issued["valuation"])
+        columns = ("entry_no", "calibration_no", "valuation", "base_low", "base_high", "spread")
+        issued = reader.select_arrays("stored_valuations", "valuation_no", columns, **key)
+        properties = issued_properties(reader, run["run_id"], audit.sales, issued["valuation"])
     _, tables, intervals = fit_and_value(audit, properties)
     with ledger.read() as reader:
-        found = first_difference(reader, run_id, joined([(split_no, tables)]))
-    if found:
-        yield Problem(run["entry_no"], found[0], f"run {run_id}, {found[1]}")
-        return
-    again = intervals.prediction
-    refitted = {"valuation": again.valuation, "base_low": again.low, "base_high": again.high}
-    refitted = {n: v for n, v in (refitted | {"spread": again.spread}).items() if v is not None}
-    if mismatch := _first_mismatch(issued, refitted):
-        row, text = mismatch
-        problem = f"run {run_id}, valuation {row + 1}: {text}"
-        yield Problem(int(issued["entry_no"][row]), "stored_valuations", problem)
-
-
-def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:
-    n_stored, n_refitted = len(stored["split_no"]), len(refitted["split_no"])
-    if n_stored != n_refitted:
-        first = refitted["split_no"][0]
-        return (
-            f"from split {first} on: {n_stored:,} rows are recorded, a refit gives {n_refitted:,}"
-        )
-    if (mismatch := _first_mismatch(stored, refitted)) is None:
-        return None
-    row, text = mismatch
-    sale = f", sale {refitted['sale_no'][row]}" if "sale_no" in refitted else ""
-    return f"split {refitted['split_no'][row]}{sale}: {text}"
-
-
-def _first_mismatch(stored: dict[str, np.ndarray], refitted: Columns) -> tuple[int, str] | None:
-    for name, expected in refitted.items():
-        if name in _NOT_COMPARED:
-            continue
-        if expected.dtype == object:
-            found = np.array(np.ma.asarray(stored[name]).tolist(), dtype=object)
-            differs = found != expected
-        else:
-            found = np.ma.filled(np.ma.asarray(stored[name]).astype(np.float64), np.nan)
-            finite = np.abs(found[np.isfinite(found)])
-            is_exact = expected.dtype.kind != "f" or len(finite) == 0
-            margin = 0 if is_exact else TOLERANCE * finite.mean() + 1e-12
-            differs = ~np.isclose(found, expected, rtol=0, atol=margin, equal_nan=True)
-        if differs.any():
-            row = int(differs.argmax())
-            return row, f"{name} is recorded as {found[row]}, but a refit gives {expected[row]}"
-    return None
+        for split in splits:
+            if problem := drift.of_split(reader, joined([(split["split_no"], tables)])):
+                yield problem
+                return
+        if problem := drift.of_issued(reader, issued, intervals.prediction, tables):
+            yield problem

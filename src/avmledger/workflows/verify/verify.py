@@ -102,28 +102,31 @@ def check_seals(
 
 def _replay(verification: Verification, ledger: LedgerFile, options: VerifyOptions) -> None:
     """Refit every run. The ledger names a user's own model, but cannot supply it."""
+    from avmledger.audit.drift import TOLERANCE
     from avmledger.workflows.run.record import is_own_model, model_name
-    from avmledger.workflows.verify import replay
+    from avmledger.workflows.verify.replay import replay
+    from avmledger.workflows.verify.replay_drift import Inexact
     from avmledger.workflows.workers import workers
 
     with ledger.read() as reader:
         runs = reader.select(RunRow, "runs", "run_id")
         comparisons = reader.select(Row, "stored_comparisons", "comparison_id")
     own_models = {model_name(model): model for model in options.models}
-    n_replayed = 0
+    outcomes: list[list[Problem | Inexact]] = []
     with workers(options.jobs, None) as pool:
         for run in runs:
             if is_own_model(run["model"]) and run["model"] not in own_models:
                 verification.notes.append(phrases.verify.not_replayed(run))
                 continue
-            problems = list(replay.replay(ledger, run, own_models.get(run["model"]), pool))
-            verification.problems += problems
-            n_replayed += not problems
+            outcomes.append(list(replay(ledger, run, own_models.get(run["model"]), pool)))
         for comparison in comparisons:
             from avmledger.workflows.verify.replay_comparison import replay_comparison
 
-            problems = list(replay_comparison(ledger, comparison["comparison_id"], pool))
-            verification.problems += problems
-            n_replayed += not problems
+            outcomes.append(list(replay_comparison(ledger, comparison["comparison_id"], pool)))
+    for outcome in (each for found in outcomes for each in found):
+        if isinstance(outcome, Inexact):
+            verification.notes.append(outcome.note)
+        else:
+            verification.problems.append(outcome)
     n_fits = len(runs) + len(comparisons)
-    verification.notes.append(phrases.verify.replayed(n_replayed, n_fits, replay.TOLERANCE))
+    verification.notes.append(phrases.verify.replayed(outcomes.count([]), n_fits, TOLERANCE))

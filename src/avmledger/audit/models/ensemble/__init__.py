@@ -1,4 +1,4 @@
-"""A fixed blend of a Gaussian process, boosted trees and extra trees, always on ln price.
+"""A fixed blend of a Gaussian process and boosted trees, always on ln price.
 
 An additive model goes first. It turns categories into numbers, ranks the features, and leaves
 errors that show whether two of the columns form a map.
@@ -18,13 +18,12 @@ from avmledger.audit.models.ensemble.process import Estimates, Process, fit_proc
 from avmledger.audit.models.evidence import Evidence
 from avmledger.audit.models.folds import owners_of
 from avmledger.audit.models.interface import Training, in_batches
-from avmledger.audit.models.robust import typical_error
-from avmledger.audit.models.trees import BaggedTrees, Votes, bag_trees
+from avmledger.audit.models.robust import outlying, typical_error
 from avmledger.errors import InputError
 
 MIN_PROPERTIES = 10
 # Fixed: on the markets tried, weights fitted to held-out errors were no better.
-PROCESS_SHARE, BOOSTING_SHARE, BAGGING_SHARE = 0.6, 0.2, 0.2
+PROCESS_SHARE, BOOSTING_SHARE, ADDITIVE_SHARE = 0.6, 0.32, 0.08
 TAMED_ERRORS = 3.5
 LEAST_SIGNAL = 0.02  # Keeps the logarithm of a distance or a disagreement finite.
 
@@ -37,15 +36,14 @@ class Blend:
     sd: float
 
     def __call__(
-        self, features: Floats, additive: Floats, process: Estimates, boosted: Floats, bagged: Votes
+        self, features: Floats, additive: Floats, process: Estimates, boosted: Floats
     ) -> tuple[Floats, Evidence]:
         blended = (
-            PROCESS_SHARE * process.mean + BOOSTING_SHARE * boosted + BAGGING_SHARE * bagged.mean
+            PROCESS_SHARE * process.mean + BOOSTING_SHARE * boosted + ADDITIVE_SHARE * additive
         )
-        disagreement = np.std([additive, process.mean, boosted, bagged.mean], axis=0)
+        disagreement = np.std([additive, process.mean, boosted], axis=0)
         signals = [
-            np.sqrt(disagreement),
-            np.log(bagged.sd + LEAST_SIGNAL),
+            np.sqrt(disagreement + LEAST_SIGNAL**2),
             np.log(process.isolation + LEAST_SIGNAL),
         ]
         return np.exp(self.mean + self.sd * blended), Evidence(features, np.column_stack(signals))
@@ -56,7 +54,6 @@ class Ensemble:
     preparation: Preparation
     process: Process
     boosters: Boosters
-    trees: BaggedTrees
     blend: Blend
     log_scale: bool
     terms: None = None
@@ -72,9 +69,9 @@ class Ensemble:
         )
         if len(self.process.cells) > 1:
             process = Estimates(process.mean + seen.estimate, process.isolation)
-        features = prepared.for_bagging(seen.estimate)
-        boosted = self.boosters.predict(prepared.for_boosting())
-        return self.blend(features, seen.estimate, process, boosted, self.trees.predict(features))
+        around = prepared.around()
+        boosted = self.boosters.predict(prepared.for_boosting(around))
+        return self.blend(np.hstack([prepared.features, around]), seen.estimate, process, boosted)
 
 
 def fit_ensemble(training: Training) -> tuple[Ensemble, Floats, Evidence]:
@@ -96,6 +93,12 @@ def fit_ensemble(training: Training) -> tuple[Ensemble, Floats, Evidence]:
     preparation = Preparation(additive, seen.effects.std(axis=0) + 1e-6, map_columns, neighbours)
     prepared = Prepared(preparation, properties, rows, seen)
 
+    around, n_categories = prepared.around(owners), len(properties.category_names)
+    boosters, boosted = fit_boosters(
+        prepared.for_boosting(around), n_categories, target, error, owners, seed
+    )
+    # A sale that neither the trees nor the additive model can explain counts as a noisier one.
+    noisiness = outlying(target - (boosted + left_out) / 2, LEAST_ERROR)
     # One cell sees too few sales to learn the whole market's additive part, so it is given that.
     given, additive_share = (seen.estimate, 0.05) if needs_cells(len(rows)) else (0.0, 1.0)
     process, estimates = fit_process(
@@ -103,16 +106,14 @@ def fit_ensemble(training: Training) -> tuple[Ensemble, Floats, Evidence]:
         prepared.coordinates(),
         target - given,
         left_out + tamed_errors - given,
+        noisiness,
         owners,
         preparation.starting_kernel(error, additive_share),
         seed,
     )
     estimates = Estimates(estimates.mean + given, estimates.isolation)
-    boosters, boosted = fit_boosters(prepared.for_boosting(), target, owners, seed)
-    features = prepared.for_bagging(left_out, owners)
-    trees, bagged = bag_trees(features, target, owners, 3 if needs_cells(len(rows)) else 1, seed)
-    ensemble = Ensemble(preparation, process, boosters, trees, blend, training.log_scale)
-    return ensemble, *blend(features, left_out, estimates, boosted, bagged)
+    ensemble = Ensemble(preparation, process, boosters, blend, training.log_scale)
+    return ensemble, *blend(np.hstack([prepared.features, around]), left_out, estimates, boosted)
 
 
 def _require_enough(properties: Properties, n_properties: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from avmledger.audit.models.robust import typical_error
 
 PENALTIES = np.logspace(-1, 3, 13)
 REWEIGHTINGS = 3
+BLOCKS_KEPT = 6
 HUBER_ERRORS = 2.0
 LEAST_ERROR = 0.01  # In standard deviations of ln price, the ensemble's unit.
-INTERCEPT = 100.0  # A constant column so large that the penalty barely touches it.
+INTERCEPT = 3.0  # Large enough to escape most of the penalty. Larger would magnify rounding.
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,16 @@ def fit_additive(properties: Properties, rows: Ints, target: Floats) -> tuple[Ad
     """The model and its leave-one-out errors."""
     basis = Basis.fit(properties, rows)
     batches = list(chunks(len(rows), ROWS_IN_BATCH))
-    centre = np.sum([basis.columns(properties, rows[b]).sum(axis=0) for b in batches], 0) / len(
-        rows
-    )
+    total = sum(basis.columns(properties, rows[batch]).sum(axis=0) for batch in batches)
+    centre = np.asarray(total) / len(rows)
+
+    @lru_cache(BLOCKS_KEPT)
+    def block_at(number: int) -> Floats:
+        columns = basis.columns(properties, rows[batches[number]]) - centre
+        return np.column_stack([columns, np.full(len(columns), INTERCEPT)])
 
     def blocks() -> Iterator[tuple[slice, Floats]]:
-        for batch in batches:
-            columns = basis.columns(properties, rows[batch]) - centre
-            yield batch, np.column_stack([columns, np.full(len(columns), INTERCEPT)])
+        return ((batch, block_at(number)) for number, batch in enumerate(batches))
 
     weights = np.ones(len(rows))
     for _ in range(REWEIGHTINGS):

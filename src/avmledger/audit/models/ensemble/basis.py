@@ -9,10 +9,12 @@ from avmledger.audit.inputs import Properties
 from avmledger.audit.models.encoding import centre_and_scale
 from avmledger.audit.models.interface import evenly_spaced
 from avmledger.audit.models.linear import category_slots, slot_starts
+from avmledger.audit.models.rounding import FINE, on_grid
 
 KNOT_QUANTILES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
 MAX_BENT = 150  # With more numbers than this, all stay straight: the basis would be too wide.
 SKEWED = 0.5
+INDICATOR = 0.5  # Not 1, so the penalty bears harder on categories, which may have few sales.
 MAX_SDS = 5.0
 MAX_INDICATORS = 800  # The commonest categories. The rest are valued as their feature's average.
 MAX_SALES_TO_DESCRIBE = 50_000
@@ -40,7 +42,7 @@ class Scaler:
     def standardised(self, numbers: Floats) -> Floats:
         filled = np.where(np.isnan(numbers), self.medians, numbers)
         unskewed = _unskewed(np.clip(filled, self.lowest, self.highest), self.log_units)
-        return np.clip((unskewed - self.means) / self.sds, -MAX_SDS, MAX_SDS)
+        return on_grid(np.clip((unskewed - self.means) / self.sds, -MAX_SDS, MAX_SDS), FINE)
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,8 @@ class Basis:
         in_slot = np.zeros((len(rows), slot_starts(properties)[-1]), dtype=np.bool_)
         in_slot[np.arange(len(rows)), category_slots(properties, rows)] = True
         bends = np.abs(standardised[:, self.bent] - self.knots) / 2
-        return np.hstack(
-            [standardised, bends, np.isnan(numbers[:, self.gappy]), in_slot[:, self.slots]]
-        )
+        indicators = INDICATOR * in_slot[:, self.slots]
+        return np.hstack([standardised, bends, np.isnan(numbers[:, self.gappy]), indicators])
 
     def membership(self, properties: Properties) -> Floats:
         """Columns by features, numbers first: 1 where the column comes from the feature."""

@@ -12,20 +12,22 @@ from avmledger.audit.models.interface import evenly_spaced
 
 MAX_CANDIDATES = 12
 MIN_DISTINCT_VALUES = 20
-MAX_SALES_TO_SEARCH = 3000
-MIN_CORRELATION = 0.08
+MAX_SALES_TO_SEARCH = 1800
 NEAR, FAR = 8, 30
 MAX_OWN_SALES = 10
 
 
 def find_map(numbers: Floats, errors: Floats, owners: Ints) -> list[int]:
-    """The two columns in which neighbours' errors agree best, or none if no two do."""
+    """The two columns in which neighbours' errors agree best, or none if no two vary enough.
+
+    Even a weak pair is kept: the Gaussian process learns how far to trust it.
+    """
     one_sale_each = np.unique(owners, return_index=True)[1]
     sample = evenly_spaced(one_sale_each, MAX_SALES_TO_SEARCH)
     numbers, errors = numbers[sample], errors[sample] - errors[sample].mean()
     n_distinct = np.array([len(np.unique(column)) for column in numbers.T])
     finest = np.argsort(-n_distinct, kind="stable")[:MAX_CANDIDATES]
-    best, best_correlation = [], MIN_CORRELATION
+    best, best_correlation = [], -np.inf
     for pair in combinations(finest[n_distinct[finest] >= MIN_DISTINCT_VALUES].tolist(), 2):
         nearest = KDTree(numbers[:, pair]).query(numbers[:, pair], NEAR + 1)[1]
         around = (errors[nearest] * (nearest != np.arange(len(errors))[:, None])).sum(axis=1)

@@ -10,6 +10,7 @@ from avmledger.audit.models.ensemble.additive import Additive, Description
 from avmledger.audit.models.ensemble.basis import MAX_SDS
 from avmledger.audit.models.ensemble.kernel import Kernel, Points
 from avmledger.audit.models.ensemble.location import Neighbours
+from avmledger.audit.models.rounding import COARSE, FINE, on_grid
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Preparation:
 
     @property
     def feature_weights(self) -> Floats:
-        return np.asarray(0.7 * np.sqrt(self.importance / self.importance.sum()))
+        return FINE + on_grid(0.7 * np.sqrt(self.importance / self.importance.sum()), FINE)
 
 
 class Prepared:
@@ -40,7 +41,9 @@ class Prepared:
         self.preparation, self.properties, self.rows = preparation, properties, rows
         n_numbers = seen.numbers.shape[1]
         categories = seen.effects[:, n_numbers:] / preparation.importance[n_numbers:]
-        self.features = np.hstack([seen.numbers, np.clip(categories, -MAX_SDS, MAX_SDS)])
+        self.features = np.hstack(
+            [seen.numbers, on_grid(np.clip(categories, -MAX_SDS, MAX_SDS), COARSE)]
+        )
         self.places = seen.numbers[:, preparation.map_columns]
 
     def points(self, positions: Ints) -> Points:
@@ -55,13 +58,18 @@ class Prepared:
             else self.features * self.preparation.feature_weights
         )
 
-    def for_boosting(self) -> Floats:
-        if not self.preparation.map_columns:
-            return self.features
-        # Trees cut along axes, so they get the map's diagonals too.
-        return np.hstack([self.features, self.places @ np.array([[1.0, 1.0], [1.0, -1.0]])])
-
-    def for_bagging(self, additive_estimate: Floats, owners: Ints | None = None) -> Floats:
+    def around(self, owners: Ints | None = None) -> Floats:
+        """What the neighbours sold for. `owners` is for the training sales themselves."""
         neighbours = self.preparation.neighbours
-        around = [] if neighbours is None else [neighbours.around(self.places, owners)]
-        return np.column_stack([self.for_boosting(), *around, additive_estimate])
+        if neighbours is None:
+            return np.empty((len(self.rows), 0))
+        return neighbours.around(self.places, owners)
+
+    def for_boosting(self, around: Floats) -> Floats:
+        """The categories' codes come first. Their effects would leak each sale's own price."""
+        numbers = self.features[:, : len(self.properties.number_names)]
+        columns = [self.properties.codes[self.rows], numbers, on_grid(around, COARSE)]
+        if self.preparation.map_columns:
+            # Trees cut along axes, so they get the map's diagonals too.
+            columns.append(self.places @ np.array([[1.0, 1.0], [1.0, -1.0]]))
+        return np.hstack(columns)

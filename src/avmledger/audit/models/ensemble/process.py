@@ -8,16 +8,25 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from avmledger.arrays import Floats, Ints
-from avmledger.audit.models.ensemble.kernel import Kernel, Points, distances, invert, tune
-from avmledger.audit.models.interface import evenly_spaced
-from avmledger.audit.models.robust import typical_error
+from avmledger.audit.models.ensemble.kernel import (
+    Kernel,
+    Points,
+    distances,
+    factorise,
+    inverse_diagonal,
+    invert,
+    solve,
+    tune,
+)
+from avmledger.audit.models.interface import chunks, evenly_spaced
+from avmledger.audit.models.robust import outlying
 
 MAX_SALES_IN_ONE_CELL = 2500
 SALES_IN_CELL = 750
 SALES_WITH_BORDER = 1400
-SALES_IN_TUNING_BLOCK = 400
+SALES_IN_TUNING_BLOCK = 300
 MAX_TUNING_BLOCKS = 6
-OUTLYING_ERRORS = 2.0
+ROWS_IN_CACHE = 96
 COMPARABLES = 10
 
 
@@ -43,15 +52,15 @@ class Process:
 
     def predict(self, points: Points, coordinates: Floats) -> Estimates:
         mean, isolation = np.empty((2, len(coordinates)))
-        nearest = distances(coordinates, self.centres).argmin(axis=1)
+        nearest = cdist(coordinates, self.centres).argmin(axis=1)
         for number in np.unique(nearest):
             cell, inside = self.cells[number], np.flatnonzero(nearest == number)
-            apart = distances(points.features[inside] * self.kernel.weights, cell.features)
-            covariance = self.kernel.curved_part(apart, cdist(points.places[inside], cell.places))
-            mean[inside] = (
-                covariance @ cell.sale_weights + points.columns[inside] @ cell.coefficients
-            )
-            isolation[inside] = _isolation(apart)
+            for strip in chunks(len(inside), ROWS_IN_CACHE):
+                rows = inside[strip]
+                apart = distances(points.features[rows] * self.kernel.weights, cell.features)
+                curved = self.kernel.curved_part(apart, points.places[rows], cell.places)
+                mean[rows] = curved @ cell.sale_weights + points.columns[rows] @ cell.coefficients
+                isolation[rows] = _isolation(apart)
         return Estimates(mean, isolation)
 
 
@@ -64,6 +73,7 @@ def fit_process(
     coordinates: Floats,
     target: Floats,
     tamed_target: Floats,
+    noisiness: Floats,
     owners: Ints,
     start: Kernel,
     seed: int,
@@ -71,6 +81,7 @@ def fit_process(
     """The process, and each sale's estimate with its property left out.
 
     Cells are cut along `coordinates`. The kernel is tuned on the target with its outliers tamed.
+    `noisiness` multiplies each sale's noise, so that an outlier counts for less.
     """
     n_cells = math.ceil(len(target) / SALES_IN_CELL) if needs_cells(len(target)) else 1
     members = _cut(coordinates, np.arange(len(target)), n_cells)
@@ -80,10 +91,17 @@ def fit_process(
     kernel = tune(start, [(points_at(block), tamed_target[block]) for block in blocks])
     cells, (mean, isolation) = [], np.empty((2, len(target)))
     for inside, sales in zip(members, bordered, strict=True):
-        cell, left_out = _fit_cell(kernel, points_at(sales), target[sales], owners[sales])
+        # A property is left out whole, so its sales in the border go last, with the cell's own.
+        border = sales[len(inside) :]
+        is_kin = np.isin(owners[border], owners[inside])
+        order = np.concatenate([border[~is_kin], border[is_kin], inside])
+        n_last = len(inside) + int(is_kin.sum())
+        cell, left_out = _fit_cell(
+            kernel, points_at(order), target[order], noisiness[order], owners[order], n_last
+        )
         cells.append(cell)
-        mean[inside] = left_out.mean[: len(inside)]
-        isolation[inside] = left_out.isolation[: len(inside)]
+        mean[inside] = left_out.mean[-len(inside) :]
+        isolation[inside] = left_out.isolation[-len(inside) :]
     return Process(kernel, cells, centres), Estimates(mean, isolation)
 
 
@@ -102,38 +120,50 @@ def _with_border(coordinates: Floats, inside: Ints, centre: Floats) -> Ints:
     """The cell's own sales, then the others nearest to its centre."""
     if len(inside) == len(coordinates):
         return inside
-    apart = distances(centre[None], coordinates)[0]
+    apart = cdist(centre[None], coordinates)[0]
     apart[inside] = np.inf
+    # Ties go by position: which of them a partition picks depends on the processor.
     n_border = SALES_WITH_BORDER - len(inside)
-    return np.concatenate([inside, np.sort(np.argpartition(apart, n_border)[:n_border])])
+    near = np.flatnonzero(apart <= np.partition(apart, n_border)[n_border])
+    return np.concatenate([inside, near[np.argsort(apart[near], kind="stable")[:n_border]]])
 
 
 def _tuning_blocks(cells: list[Ints], generator: np.random.Generator) -> list[Ints]:
     if len(cells) == 1:
         n_blocks = math.ceil(len(cells[0]) / SALES_IN_TUNING_BLOCK)
-        return list(np.array_split(generator.permutation(cells[0]), n_blocks))
+        return list(np.array_split(generator.permutation(cells[0]), n_blocks))[:MAX_TUNING_BLOCKS]
     chosen = evenly_spaced(np.arange(len(cells)), MAX_TUNING_BLOCKS)
     return [generator.permutation(cells[number])[:SALES_IN_TUNING_BLOCK] for number in chosen]
 
 
 def _fit_cell(
-    kernel: Kernel, points: Points, target: Floats, owners: Ints
+    kernel: Kernel, points: Points, target: Floats, noisiness: Floats, owners: Ints, n_last: int
 ) -> tuple[Cell, Estimates]:
-    features = points.features * kernel.weights
-    apart = distances(features, features)
-    covariance = kernel.curved_part(apart, cdist(points.places, points.places))
-    covariance += kernel.additive * (points.columns @ points.columns.T)
-    inverse, _ = invert(covariance.copy(), kernel.noise)
-    # A sale that the others cannot explain is refitted as a noisier one.
-    surprise = inverse @ target / np.sqrt(inverse.diagonal())
-    excess = np.maximum(1, np.abs(surprise) / (OUTLYING_ERRORS * typical_error(surprise, 0.1)))
-    inverse, _ = invert(covariance, kernel.noise * excess**2)
-    sale_weights = inverse @ target
-    apart[owners[:, None] == owners] = apart.max()
-    left_out = Estimates(target - left_out_errors(inverse, sale_weights, owners), _isolation(apart))
-    return Cell(
-        features, points.places, sale_weights, kernel.additive * (sale_weights @ points.columns)
-    ), left_out
+    """The cell, and left-out estimates of its last sales. Those need only the factor's corner."""
+    features, places, first = points.features * kernel.weights, points.places, len(target) - n_last
+    covariance = points.columns @ points.columns.T
+    covariance *= kernel.additive
+    isolation = np.empty(len(target))
+    for strip in chunks(len(target), ROWS_IN_CACHE):
+        apart, upper = distances(features[strip], features), slice(strip.start, None)
+        covariance[strip, upper] += kernel.curved_part(
+            apart[:, upper], places[strip], places[upper]
+        )
+        if strip.stop > first:
+            apart[owners[strip, None] == owners] = apart.max()
+            isolation[strip] = _isolation(apart)
+    if not first:  # With no border, the process can afford its own opinion of the outliers.
+        noisiness = _noisiness(factorise(covariance.copy(), kernel.noise), target)
+    factor = factorise(covariance, kernel.noise * noisiness)
+    sale_weights = solve(factor, target)
+    errors = left_out_errors(invert(factor[first:, first:]), sale_weights[first:], owners[first:])
+    cell = Cell(features, places, sale_weights, kernel.additive * (sale_weights @ points.columns))
+    return cell, Estimates(target[first:] - errors, isolation[first:])
+
+
+def _noisiness(factor: Floats, target: Floats) -> Floats:
+    surprise = solve(factor, target) / np.sqrt(inverse_diagonal(factor))
+    return outlying(surprise, 0.1)
 
 
 def left_out_errors(inverse: Floats, sale_weights: Floats, owners: Ints) -> Floats:
