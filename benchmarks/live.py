@@ -3,11 +3,11 @@
 python benchmarks/live.py
 """
 
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -121,10 +121,11 @@ def market(n_sales, year, seed):
 
 
 def process_seconds(folder, *words):
-    start = time.perf_counter()
+    """CPU time, which other work on the machine hardly changes."""
+    start = sum(os.times()[2:4])
     command = [sys.executable, "-m", "avmledger", *words]
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    return sum(os.times()[2:4]) - start
 
 
 def value_rows(folder, n_sales=100_000, n_repeats=3):
@@ -185,7 +186,7 @@ def main():
     print_table(("Calibration sales", *alarms), alarm_rows())
     with tempfile.TemporaryDirectory() as name:
         rows = (row for timed in (value_rows, settle_rows) for row in timed(Path(name)))
-        print_table(("Command", "Median seconds"), rows)
+        print_table(("Command", "Median CPU seconds"), rows)
 
 
 if __name__ == "__main__":
