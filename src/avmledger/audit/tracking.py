@@ -26,7 +26,6 @@ WINDOW_MISSES_IN_GROUP = 20
 STEERING_MISSES = 250
 STEERING_ROUNDS = 6
 LOWEST_SHARE_OF_MISSES = Fraction(1, 4)
-SAME_LEVEL = 0.005
 _ROUNDING = 1e-9
 
 
@@ -55,11 +54,6 @@ def fewest_sales(level: Fraction) -> int:
 
 def is_wild(price: Floats, valuation: Floats) -> Flags:
     return (price > WILD_RATIO * valuation) | (valuation > WILD_RATIO * price)
-
-
-def is_at_same_level(one: Floats, other: Floats) -> bool:
-    """For two fits' valuations of the same sales."""
-    return bool(abs(np.median(2 * (one - other) / (np.abs(one) + np.abs(other)))) <= SAME_LEVEL)
 
 
 def window_size(level: Fraction, n_groups: int) -> int:

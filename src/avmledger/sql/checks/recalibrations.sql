@@ -26,18 +26,15 @@ fits as materialized (
         run_id = $run_id and split_no in (select calibration.split_no from calibration)
 ),
 
--- The sales that another fit valued count only if it values at the same level.
+-- The price of a sale that another fit valued is scaled by that fit's level over this one's.
 alike as (
     select
         one.split_no,
-        other.split_no as other_no
+        other.split_no as other_no,
+        median(other.valuation / one.valuation) as fit_ratio
     from fits as one
     inner join fits as other on one.sale_no = other.sale_no
     group by one.split_no, other.split_no
-    having
-        abs(median(
-            2 * (one.valuation - other.valuation) / (abs(one.valuation) + abs(other.valuation))
-        )) <= 0.005
 ),
 
 seen as materialized (
@@ -46,7 +43,8 @@ seen as materialized (
         sale.settlement_no,
         sale.first_entry_no,
         sale.sold_on,
-        sale.price,
+        sale.price * alike.fit_ratio as price,
+        alike.fit_ratio,
         md5(sale.property_id) as tie_break,
         matched.covered,
         issued.valuation_no,
@@ -76,6 +74,7 @@ pooled as (
         sold_on,
         tie_break,
         price,
+        fit_ratio,
         valuation,
         group_no
     from seen
@@ -87,6 +86,7 @@ pooled as (
         sale.sold_on,
         null as tie_break,
         sale.price,
+        1 as fit_ratio,
         sale.valuation,
         sale.group_no
     from calibration
@@ -138,7 +138,7 @@ wanted as (
         group_no,
         coalesce(settlement_no, -sale_no) as sale_key,
         exp(median(error) over (partition by calibration_no, settlement_no is null, block_no))
-            as market_factor
+        / fit_ratio as market_factor
     from blocked
     qualify conformal_rank(m, level) <= m
 ),

@@ -70,15 +70,16 @@ class Calibrations:
     def _scored(self) -> Columns:
         sales = self.reader.fetch_arrays("live/scored", run_id=self.run.run_id)
         sales["sold_on"] = sales["sold_on"].astype("datetime64[D]")
-        split_nos = {row["split_no"] for row in self.rows} - {self.split.split_no}
-        unlike = {number for number in split_nos if not self._is_like(number)}
-        numbers = [row["calibration_no"] for row in self.rows if row["split_no"] in unlike]
-        return rows_of(sales, ~np.isin(sales["calibration_no"], numbers))
+        ratios = {number: self._ratio_to(number) for number in {r["split_no"] for r in self.rows}}
+        ratio = np.array([ratios[row["split_no"]] for row in self.rows])[sales["calibration_no"]]
+        return sales | {"price": sales["price"] * ratio, "fit_ratio": ratio}
 
-    def _is_like(self, split_no: int) -> bool:
-        """The errors of a fit that values at another level say nothing about this one's."""
+    def _ratio_to(self, split_no: int) -> float:
+        """Another fit's level over this one's. A price times that has the error of this fit."""
+        if split_no == self.split.split_no:
+            return 1.0
         other = recorded_split(self.reader, self.run, split_no)
-        return tracking.is_at_same_level(other.sales["valuation"], self.split.sales["valuation"])
+        return float(np.median(other.sales["valuation"] / self.split.sales["valuation"]))
 
     def _add(self, original_no: int, before_entry_no: int) -> Row:
         """Calibrate on the sales that were first recorded before an entry."""
@@ -173,6 +174,7 @@ class Calibrations:
         scores = {"score": found.scores, "market_factor": found.factors}
         own = {name: settled[name] for name in ("settlement_no", "valuation_no")}
         own |= {name: values[:n_settled] for name, values in scores.items()}
+        own["market_factor"] = own["market_factor"] / settled["fit_ratio"]
         older = {"sale_no": carried["sale_no"]} | {n: v[n_settled:] for n, v in scores.items()}
         thresholds = {"group_no": np.arange(len(q)), "m": m, "k": k, "q": q}
         parts = [
