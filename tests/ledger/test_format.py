@@ -140,10 +140,10 @@ def scrambled(path):
         (lambda path: path.write_text("price\n1\n"), "cannot be opened"),
     ],
 )
-def test_a_file_that_is_no_ledger_of_ours_is_refused_untouched(cli, copy, spoil, message):
-    spoil(copy.file.path)
-    before = copy.file.path.read_bytes()
+def test_a_file_that_is_no_ledger_of_ours_is_refused_untouched(cli, small, spoil, message):
+    spoil(small.file.path)
+    before = small.file.path.read_bytes()
     for words in (["run", "--splits", 1], ["signoff", "--decision", "approve"], ["verify"]):
         assert message in cli(*words, expect=3).stderr
-    assert copy.file.path.read_bytes() == before
-    assert list(copy.file.path.parent.iterdir()) == [copy.file.path]
+    assert small.file.path.read_bytes() == before
+    assert list(small.file.path.parent.iterdir()) == [small.file.path]

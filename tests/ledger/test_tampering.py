@@ -105,60 +105,63 @@ def test_a_failure_names_the_entry_the_table_and_what_differs(cli, copy):
         ("alter table stored_scores alter score type float", "stored_scores"),
         ("alter table stored_entries add column extra integer", "stored_entries"),
         ("delete from stored_entries", "stored_runs"),
+        ("insert into stored_repeats (entry_no, run_id) values (2, 1)", "stored_repeats"),
         ("update stored_shapes set fold = 1 where fold is null", "stored_shapes"),
     ],
 )
-def test_changes_to_the_catalog_are_caught(copy, sql, named):
-    edit(copy, sql)
-    assert named in {problem.table for problem in copy.verify().problems}
+def test_changes_to_the_catalog_are_caught(small, sql, named):
+    edit(small, sql)
+    assert named in {problem.table for problem in small.verify().problems}
 
 
-def test_a_users_own_table_is_noted_and_blocks_nothing(copy, tmp_path):
+def test_a_users_own_table_is_noted_and_blocks_nothing(small, tmp_path):
     edit(
-        copy,
+        small,
         'create table "My notes" as select 1 as entry_no; comment on table "My notes" is \'Mine\'',
     )
-    verified = copy.verify(report=copy.report(tmp_path / "report.html"))
+    verified = small.verify(report=small.report(tmp_path / "report.html"))
     assert verified.problems == []
     assert "My notes" in verified.notes[0]
-    assert not any("notes" in file["file"] for file in copy.export(tmp_path / "out")["files"])
+    assert not any("notes" in file["file"] for file in small.export(tmp_path / "out")["files"])
 
 
 def test_a_copy_made_in_duckdb_verifies(copy, tmp_path):
     with duckdb.connect() as client:
         client.execute(f"attach '{copy.file.path}' as a (read_only); attach '{tmp_path}/b.duckdb'")
         client.execute("copy from database a to b")
-    assert avmledger.Ledger(tmp_path / "b.duckdb").verify(copy.verify().checkpoint).problems == []
+    with copy.file.read() as reader:
+        checkpoint = reader.checkpoint
+    assert avmledger.Ledger(tmp_path / "b.duckdb").verify(checkpoint).problems == []
 
 
-def test_a_strangers_views_and_macros_are_never_run(copy, tmp_path):
-    before = copy.get_run(1).summary
+def test_a_strangers_views_and_macros_are_never_run(small, tmp_path):
+    before = small.get_run(1).summary
     (tmp_path / "secret.txt").write_text("secret")
     stolen = f"select content as mean, 1 as run_id from read_text('{tmp_path}/secret.txt')"
-    edit(copy, f"create or replace view run_summary as {stolen}; create macro avg(x) as 0.9")
-    assert copy.get_run(1).summary.round(6).equals(before.round(6))
+    edit(small, f"create or replace view run_summary as {stolen}; create macro avg(x) as 0.9")
+    assert small.get_run(1).summary.round(6).equals(before.round(6))
     with pytest.raises(ValueError, match="no other file"):
-        copy.sql("select * from ledger.run_summary")
+        small.sql("select * from ledger.run_summary")
 
 
-def test_a_dropped_last_entry_shows_against_its_checkpoint(cli, copy, tmp_path):
-    earlier = copy.verify().checkpoint
-    shutil.copy(copy.file.path, tmp_path / "earlier.duckdb")
-    latest = copy.signoff(1, decision="reject")
-    assert copy.verify(earlier)
-    shutil.copy(tmp_path / "earlier.duckdb", copy.file.path)
-    assert copy.verify()
+def test_a_dropped_last_entry_shows_against_its_checkpoint(cli, small, tmp_path):
+    earlier = small.verify().checkpoint
+    shutil.copy(small.file.path, tmp_path / "earlier.duckdb")
+    latest = small.signoff(1, decision="reject")
+    assert small.verify(earlier)
+    shutil.copy(tmp_path / "earlier.duckdb", small.file.path)
+    assert small.verify()
     assert "lacks it" in cli("verify", "--checkpoint", latest, expect=1).stdout
     assert "not a checkpoint" in cli("verify", "--checkpoint", latest[:20], expect=2).stderr
 
 
-def test_a_resealed_chain_shows_against_a_checkpoint(copy):
-    checkpoint = copy.verify().checkpoint
-    with duckdb.connect(copy.file.path) as client:
+def test_a_resealed_chain_shows_against_a_checkpoint(small):
+    checkpoint = small.verify().checkpoint
+    with duckdb.connect(small.file.path) as client:
         client.execute("update stored_signoffs set decision = 'reject'")
         reseal(client)
-    assert copy.verify()
-    [problem] = copy.verify(checkpoint).problems
+    assert small.verify()
+    [problem] = small.verify(checkpoint).problems
     assert "the checkpoint has" in problem.detail
 
 

@@ -55,13 +55,23 @@ def check_rows(
             except duckdb.Error as error:
                 return [Problem(None, table, f"it cannot be read as sealed: {first_line(error)}")]
 
+    names = {*(tables or reader.table_names - users_tables(reader, parts))} - {"stored_entries"}
+    unused = (names & reader.table_names & set(definitions.tables())) - set(by_table)
+    names -= _empty(reader.connection, unused)
     # Hashing and fetching both release the interpreter, so tables are checked side by side.
     with ThreadPoolExecutor(2) as pool:
-        names = sorted(
-            {*(tables or reader.table_names - users_tables(reader, parts))} - {"stored_entries"}
-        )
-        for problems in pool.map(check, names):
+        for problems in pool.map(check, sorted(names)):
             yield from problems
+
+
+def _empty(connection: Connection, tables: Set[str]) -> set[str]:
+    """Most tables are unused in any one ledger, and one query shows that they still are."""
+    found = [f"(select '{name}' from ledger.{name} limit 1)" for name in tables]
+    if not found:
+        return set()
+    return {*tables} - {
+        name for (name,) in connection.execute(" union all ".join(found)).fetchall()
+    }
 
 
 class _Table:
