@@ -34,6 +34,11 @@ def public(key):
     return key.with_suffix(".pub").read_text()
 
 
+def checked(ledger, signers):
+    with ledger.file.read() as reader:
+        return check_signatures(reader, signers)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """Two runs. Entry 3 is the reviewer's signed rejection of run 1."""
@@ -59,7 +64,7 @@ def signed(folder, ledger):
 
 def problems(ledger, signers=None):
     """Those of the signatures alone, as if a cheat had mended every digest."""
-    found, _ = check_signatures(ledger.file, signers and signers.read_text())
+    found, _ = checked(ledger, signers and signers.read_text())
     return " ".join(map(str, found))
 
 
@@ -72,7 +77,7 @@ def edit(ledger, sql, *then):
 
 
 def test_a_signature_is_proven_only_against_a_list_of_signers(cli, signed, folder, tmp_path):
-    assert "Who signed was not checked" in check_signatures(signed.file, None)[1][0]
+    assert "Who signed was not checked" in checked(signed, None)[1][0]
     # As Notepad saves it.
     text = (folder / "allowed_signers").read_text()
     (tmp_path / "signers").write_text(text, "utf-8-sig", newline="\r\n")
@@ -213,7 +218,7 @@ def test_nothing_is_recorded_without_a_key_or_on_broken_seals(signed, folder):
 
 def test_without_openssh_nothing_is_called_good_or_bad(signed, folder, monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
-    assert "could not be checked" in check_signatures(signed.file, None)[1][0]
+    assert "could not be checked" in checked(signed, None)[1][0]
     with pytest.raises(InputError, match="install OpenSSH"):
         problems(signed, folder / "allowed_signers")
 

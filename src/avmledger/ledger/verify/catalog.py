@@ -62,9 +62,11 @@ def check_catalog(reader: Reader, users_tables: Collection[str]) -> Iterator[Pro
         sealed = definitions.to_seal()
     with ThreadPoolExecutor(1) as other_core:
         rebuilding = other_core.submit(_rebuilt, sealed)
+        types = _column_types(reader.connection)
         for name, definition in sealed.items():
             if definition.kind == "table":
-                yield from _check_table(reader, entry_no, name, definition)
+                stored = types[name] if name in reader.table_names else None
+                yield from _check_table(stored, entry_no, name, definition)
         found = _catalog(reader.connection)
     try:
         expected = rebuilding.result()
@@ -91,12 +93,23 @@ def check_catalog(reader: Reader, users_tables: Collection[str]) -> Iterator[Pro
             yield Problem(entry_no, name, f"the {kind} has been replaced")
 
 
+def _column_types(connection: Connection) -> dict[str, dict[str, str]]:
+    listed = connection.execute(
+        "select table_name, column_name, lower(data_type) from system.main.duckdb_columns() "
+        "where database_name = 'ledger' and schema_name = 'main'"
+    )
+    types: dict[str, dict[str, str]] = {}
+    for table, column, sql_type in listed.fetchall():
+        types.setdefault(table, {})[column] = sql_type
+    return types
+
+
 def _check_table(
-    reader: Reader, entry_no: int | None, name: str, definition: Definition
+    found: dict[str, str] | None, entry_no: int | None, name: str, definition: Definition
 ) -> Iterator[Problem]:
-    if name not in reader.table_names:
+    if found is None:
         yield Problem(entry_no, name, "the table is missing")
-    elif (found := reader.stored_column_types(name)) != definition.column_types:
+    elif found != definition.column_types:
         changed = sorted({column for column, _ in found.items() ^ definition.column_types.items()})
         yield Problem(entry_no, name, f"its columns are not those sealed: {', '.join(changed)}")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from avmledger import openssh
 from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader, Row
-from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.options.kinds import PathLike
 from avmledger.templating import phrases
@@ -26,13 +25,11 @@ def read_signers(path: PathLike | None) -> str | None:
         raise InputError(f"'{os.fspath(path)}' cannot be read as UTF-8 text: {error}.") from error
 
 
-def check_signatures(ledger: LedgerFile, signers: str | None) -> tuple[list[Problem], list[str]]:
+def check_signatures(reader: Reader, signers: str | None) -> tuple[list[Problem], list[str]]:
     """Problems and notes. The ledger's seals must have been checked."""
-    with ledger.read() as reader:
-        signoffs = reader.fetch(Row, "verdicts/signoffs_in_chain")
-        signed = [row for row in signoffs if any(row[name] is not None for name in _SIGNED_COLUMNS)]
-        problems = [_problem(row, "altered") for row in signed if not _is_as_stated(reader, row)]
-    if problems:
+    signoffs = reader.fetch(Row, "verdicts/signoffs_in_chain")
+    signed = [row for row in signoffs if any(row[name] is not None for name in _SIGNED_COLUMNS)]
+    if problems := [_problem(row, "altered") for row in signed if not _is_as_stated(reader, row)]:
         return problems, []
     if signed and signers is None and not openssh.is_installed():
         return [], [phrases.signoffs.not_checked(len(signed))]

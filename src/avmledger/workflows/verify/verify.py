@@ -42,10 +42,7 @@ class Verification:
 
 def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
     signers = read_signers(options.signers)
-    verification = _check_ledger(ledger, options.checkpoint)
-    if verification.ok:
-        verification.problems, notes = check_signatures(ledger, signers)
-        verification.notes += notes
+    verification = _check_ledger(ledger, options.checkpoint, signers)
     if options.report and verification.ok:
         from avmledger.report.evidence.match import check_report
 
@@ -59,7 +56,9 @@ def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
     return verification
 
 
-def _check_ledger(ledger: LedgerFile, checkpoints: Sequence[str]) -> Verification:
+def _check_ledger(
+    ledger: LedgerFile, checkpoints: Sequence[str], signers: str | None
+) -> Verification:
     with ledger.read() as reader:
         verification = check_seals(reader, checkpoints)
         # With rows missing or mistyped, the later checks may not even run.
@@ -77,6 +76,9 @@ def _check_ledger(ledger: LedgerFile, checkpoints: Sequence[str]) -> Verificatio
         except (LedgerError, *reader.QUERY_ERRORS):
             if verification.ok:
                 raise
+        if verification.ok:
+            verification.problems, notes = check_signatures(reader, signers)
+            verification.notes += notes
     return verification
 
 
