@@ -10,8 +10,8 @@ from avmledger.audit.models.ensemble.kernel import (
     Points,
     distances,
     factorise,
-    invert,
     misfit,
+    solve,
 )
 from avmledger.audit.models.ensemble.location import Neighbours, find_map
 from avmledger.audit.models.trees import bag_trees
@@ -89,8 +89,8 @@ def test_left_out_errors_equal_refitting_without_the_property():
     points, target = generator.normal(size=(12, 2)), generator.normal(size=12)
     owners = np.array([0, 1, 1, 2, 3, 3, 3, 4, 5, 6, 0, 7])
     covariance = np.exp(-distances(points, points))
-    inverse = invert(factorise(covariance.copy(), 0.1))
-    errors = process.left_out_errors(inverse, inverse @ target, owners)
+    factor = factorise(covariance.copy(), 0.1)
+    errors = process.left_out_errors(factor, solve(factor, target), owners)
     for sale, owner in enumerate(owners):
         rest = owners != owner
         pull = np.linalg.solve(covariance[rest][:, rest] + 0.1 * np.eye(rest.sum()), target[rest])

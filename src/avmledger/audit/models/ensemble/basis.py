@@ -82,9 +82,16 @@ class Basis:
         standardised = self.scaler.standardised(numbers)
         in_slot = np.zeros((len(rows), slot_starts(properties)[-1]), dtype=np.bool_)
         in_slot[np.arange(len(rows)), category_slots(properties, rows)] = True
-        bends = np.abs(standardised[:, self.bent] - self.knots) / 2
-        indicators = INDICATOR * in_slot[:, self.slots]
-        return np.hstack([standardised, bends, np.isnan(numbers[:, self.gappy]), indicators])
+        # Filled in place: stacking the parts would take longer than working them out.
+        edges = np.cumsum([numbers.shape[1], len(self.bent), len(self.gappy), len(self.slots)])
+        columns = np.empty((len(rows), edges[-1]))
+        straight, bends, gaps, indicators = np.split(columns, edges[:-1], axis=1)
+        straight[:], gaps[:] = standardised, np.isnan(numbers[:, self.gappy])
+        moved = standardised.take(self.bent, axis=1)
+        moved -= self.knots
+        np.divide(np.abs(moved, out=moved), 2, out=bends)
+        np.multiply(in_slot.take(self.slots, axis=1), INDICATOR, out=indicators)
+        return columns
 
     def membership(self, properties: Properties) -> Floats:
         """Columns by features, numbers first: 1 where the column comes from the feature."""

@@ -107,10 +107,9 @@ def invert(factor: Floats) -> Floats:
     return np.asarray(inverse)
 
 
-def inverse_diagonal(factor: Floats) -> Floats:
-    """The diagonal of `invert(factor)`, in half the time. Overwrites `factor`."""
-    root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-    return np.asarray(np.einsum("ij,ij->j", root, root))
+def inverse_root(factor: Floats) -> Floats:
+    """R, where R.T @ R is `invert(factor)`, in half the time. Overwrites `factor`."""
+    return np.asarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
 
 
 def misfit(

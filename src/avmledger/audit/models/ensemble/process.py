@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dsyrk
 from scipy.spatial.distance import cdist
 
 from avmledger.arrays import Floats, Ints
@@ -13,8 +14,7 @@ from avmledger.audit.models.ensemble.kernel import (
     Points,
     distances,
     factorise,
-    inverse_diagonal,
-    invert,
+    inverse_root,
     solve,
     tune,
 )
@@ -141,8 +141,7 @@ def _fit_cell(
 ) -> tuple[Cell, Estimates]:
     """The cell, and left-out estimates of its last sales. Those need only the factor's corner."""
     features, places, first = points.features * kernel.weights, points.places, len(target) - n_last
-    covariance = points.columns @ points.columns.T
-    covariance *= kernel.additive
+    covariance = dsyrk(kernel.additive, points.columns.T, trans=True, lower=True).T  # Upper half.
     isolation = np.empty(len(target))
     for strip in chunks(len(target), ROWS_IN_CACHE):
         apart, upper = distances(features[strip], features), slice(strip.start, None)
@@ -156,24 +155,25 @@ def _fit_cell(
         noisiness = _noisiness(factorise(covariance.copy(), kernel.noise), target)
     factor = factorise(covariance, kernel.noise * noisiness)
     sale_weights = solve(factor, target)
-    errors = left_out_errors(invert(factor[first:, first:]), sale_weights[first:], owners[first:])
+    errors = left_out_errors(factor[first:, first:], sale_weights[first:], owners[first:])
     cell = Cell(features, places, sale_weights, kernel.additive * (sale_weights @ points.columns))
     return cell, Estimates(target[first:] - errors, isolation[first:])
 
 
 def _noisiness(factor: Floats, target: Floats) -> Floats:
-    surprise = solve(factor, target) / np.sqrt(inverse_diagonal(factor))
-    return outlying(surprise, 0.1)
+    sale_weights, root = solve(factor, target), inverse_root(factor)
+    return outlying(sale_weights / np.sqrt(np.einsum("ij,ij->j", root, root)), 0.1)
 
 
-def left_out_errors(inverse: Floats, sale_weights: Floats, owners: Ints) -> Floats:
-    """Exactly what refitting without each property would give."""
-    errors = sale_weights / inverse.diagonal()
+def left_out_errors(factor: Floats, sale_weights: Floats, owners: Ints) -> Floats:
+    """Exactly what refitting without each property would give. Overwrites `factor`."""
+    root = inverse_root(factor)
+    errors = sale_weights / np.einsum("ij,ij->j", root, root)
     present, counts = np.unique(owners, return_counts=True)
     for owner in present[counts > 1]:
         sales = np.flatnonzero(owners == owner)
-        errors[sales] = np.linalg.solve(inverse[np.ix_(sales, sales)], sale_weights[sales])
-    return errors
+        errors[sales] = np.linalg.solve(root[:, sales].T @ root[:, sales], sale_weights[sales])
+    return np.asarray(errors)
 
 
 def _isolation(apart: Floats) -> Floats:
