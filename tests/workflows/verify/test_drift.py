@@ -14,7 +14,7 @@ from ledger.samples import reseal
 from support import ROLES, made_up_sales
 
 import avmledger
-from avmledger.audit import conformal
+from avmledger.audit import conformal, drift
 from avmledger.audit.methods.interface import Task
 from avmledger.audit.results import Prediction
 from avmledger.workflows.run import planning, record, run, split_rows
@@ -113,7 +113,8 @@ def test_a_forgery_fails_whatever_versions_it_claims(ledger, disguises, pull, co
     assert ("scikit-learn was 1.0.2" in problem.detail) == (as_if_upgraded in disguises)
 
 
-def test_a_small_change_that_turns_a_verdict_is_not_harmless(ledger):
+def test_a_change_that_turns_a_verdict_is_not_harmless(ledger, monkeypatch):
+    monkeypatch.setattr(drift, "MOST_Z", np.inf)  # As if the gain were too small to be significant.
     sales = SALES.sort_values("sold")
     sales["price"] *= np.exp(np.append(np.zeros(320), np.resize([0.08, -0.08], 80)))
 

@@ -17,7 +17,7 @@ from avmledger.audit.models.interface import Training
 from avmledger.audit.results import Intervals, MarketLevels, Prediction, Scores, Terms, Thresholds
 
 # sql/checks/market_levels.sql repeats these, so they are part of the ledger's format.
-DAILY_VARIANCE = 0.01**2 / 30  # The level wanders by about 1% a month.
+DAILY_VARIANCE = 0.007**2 / 30  # The level wanders by about 0.7% a month.
 FIRST_DAYS = 90  # A model knows the level at the end of its training sales only roughly.
 MOST_DAYS = 365  # Or one sale with a mistyped year would set the level alone.
 MOST_ERRORS = 2.0  # One sale's say is capped at this many typical errors.

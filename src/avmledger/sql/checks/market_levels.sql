@@ -5,9 +5,9 @@ with steps as (
         *,
         first_value(typical_error) over days as split_error,
         lag(log_level, 1, 0) over days as level_before,
-        -- What was left unknown before, and a wander of 1% a month since, or over 90 days at first.
+        -- What was left unknown, and a wander of 0.7% a month since, or over 90 days at first.
         lag(weight * typical_error ** 2 / n_sales, 1, 0) over days
-        + 0.01 ** 2 / 30 * least(365, coalesce(sold_on - lag(sold_on) over days, 90))
+        + 0.007 ** 2 / 30 * least(365, coalesce(sold_on - lag(sold_on) over days, 90))
             as uncertainty
     from stored_market_levels
     where run_id = $run_id and split_no between $first_split and $last_split
