@@ -22,6 +22,7 @@ FIRST_DAYS = 90  # A model knows the level at the end of its training sales only
 MOST_DAYS = 365  # Or one sale with a mistyped year would set the level alone.
 MOST_ERRORS = 2.0  # One sale's say is capped at this many typical errors.
 
+LEAST_THRESHOLD = 2.0  # Over √m, about the standard error of a threshold from m scores.
 HELD_FROM = 0.8  # The share of the training sales that keep their own dates.
 SAME_AS_DATE = 0.99  # The correlation from which a feature is taken for the date.
 
@@ -49,7 +50,7 @@ class Following:
         """At the level after the last calibration sale."""
         level = self.market.levels[-1] if len(self.market.levels) else 0.0
         prediction = _moved(self.calibrated.shape.predict(properties, rows), level)
-        return self.calibrated.bounded(properties, rows, prediction)
+        return self._bounded(properties, rows, prediction)
 
     def back_test(self, task: Task) -> tuple[Scores, Intervals]:
         """The test sales in date order, each at the level of the day before its own."""
@@ -61,8 +62,19 @@ class Following:
         unmoved = np.concatenate([scores.prediction.valuation / at_level, prediction.valuation])
         market = follow(sold_on[both], np.log(task.price[both] / unmoved), self.market.error)
         prediction = _moved(prediction, level_before(market, sold_on[rows]))
-        intervals = self.calibrated.bounded(task.properties, rows, prediction)
+        intervals = self._bounded(task.properties, rows, prediction)
         return replace(scores, market=market), intervals
+
+    def _bounded(self, properties: Properties, rows: Ints, prediction: Prediction) -> Intervals:
+        """A few calm weeks must not make the future look easier than the training sales were."""
+        groups = self.calibrated.bounded(properties, rows, prediction).groups
+        found = self.thresholds
+        lacking = np.maximum(LEAST_THRESHOLD / np.sqrt(np.maximum(found.m, 1)) - found.q, 0)
+        low, high, spread = prediction.low, prediction.high, prediction.spread
+        assert low is not None and high is not None and spread is not None
+        factor = np.exp(spread * lacking.take(0 if groups is None else groups, mode="clip"))
+        widened = replace(prediction, low=low / factor, high=high * factor)
+        return self.calibrated.bounded(properties, rows, widened)
 
 
 def calibrate_following(task: Task, fit: Callable[[Training], tuple[Shape, float]]) -> Following:
