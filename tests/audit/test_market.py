@@ -56,6 +56,15 @@ def test_a_price_changes_no_interval_of_its_own_day_or_before():
     assert is_same.tolist() == (sold_on <= day).tolist()
 
 
+def test_a_calm_calibration_period_does_not_narrow_later_intervals():
+    properties, price, split = rising(300)
+    scores = audit_split(properties, price, RECIPE, split).scores
+    calm = price.copy()
+    calm[scores.rows] = np.sqrt(price[scores.rows] * scores.prediction.valuation)
+    later = audit_split(properties, calm, RECIPE, split).intervals
+    assert covered(later, price).mean() > 0.8
+
+
 def test_the_level_is_the_posterior_mean_of_a_random_walk():
     generator = np.random.default_rng(0)
     days, errors = generator.integers(200, size=60), generator.uniform(0, 0.15, 60)

@@ -180,14 +180,15 @@ def test_a_resealed_chain_shows_against_a_checkpoint(small):
         ("stored_intervals", "lower_bound = lower_bound + 1", 2),
         ("stored_intervals", "lower_bound = lower_bound - 1", 3),
         ("stored_claims", "valuation = valuation + 1", 4),
-        ("stored_claims", "roll_row = roll_row + 1", 6),
-        ("stored_parcels", "cell_no = -1", 6),
+        ("stored_claims", "roll_row = roll_row + 1", 7),
+        ("stored_parcels", "cell_no = -1", 7),
     ],
 )
 def test_wrong_arithmetic_shows_even_when_resealed(copy, table, change, run_id):
     with duckdb.connect(copy.file.path) as client:
         first = f"select min(rowid) from {table} where run_id = {run_id}"
-        client.execute(f"update {table} set {change} where rowid = ({first})")
+        changed = client.execute(f"update {table} set {change} where rowid = ({first})")
+        assert changed.fetchone() == (1,)
         drop_the_sample(client)
         reseal(client)
     problems = copy.verify().problems

@@ -10,8 +10,6 @@ from avmledger.ledger.row_types import Finding, Verdict
 
 # In the order in which they are told. A new topic need not be listed.
 _TOPICS = ("timing", "live", "availability", "coverage", "bounds", "width", "accuracy", "ratio")
-# Past this, topics that do not count would keep the user waiting for a verdict that is known.
-MOST_SALES_FOR_EVERY_TOPIC = 100_000
 _FEW_SALES = 100_000  # With more, each query uses both cores, and two would double the memory.
 
 
@@ -58,9 +56,9 @@ def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str
     reader.keep("findings", run_ids)
 
 
-def keep_deciding_findings(reader: Reader, run_ids: Sequence[int]) -> list[str]:
-    """Keep the findings for `judge`. Returns the slow topics that were left out as not counting."""
-    left_out = _slow_topics(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC)
+def keep_deciding_findings(reader: Reader, run_ids: Sequence[int], most_sales: int) -> list[str]:
+    """Past `most_sales`, slow topics that do not count are left out. Returns those."""
+    left_out = _slow_topics(reader, run_ids, most_sales)
     keep_findings(reader, run_ids, left_out)
     return left_out
 

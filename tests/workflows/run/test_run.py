@@ -182,7 +182,7 @@ def test_an_own_estimator_is_replayed_only_when_handed_in(ledger):
     assert "not replayed" in ledger.verify(replay=True).notes[0]
     assert ledger.verify(replay=True, models=[Ridge()])
     [problem] = ledger.verify(replay=True, models=[Ridge(alpha=50)]).problems
-    assert "a refit gives" in problem.detail
+    assert "a refit moves each valuation by 4" in problem.detail
 
 
 def test_an_infinite_threshold_shows_as_unbounded_everywhere(cli, ledger, tmp_path):

@@ -5,7 +5,6 @@ from collections import Counter
 import pytest
 from support import ROLES, made_up_sales, vendor_sales
 
-from avmledger.ledger import judgement
 from avmledger.workflows.run import summary
 
 
@@ -25,7 +24,7 @@ def test_only_topics_that_do_not_count_are_left_out(ledger, monkeypatch, sales, 
 
     ledger.run(sales, splits=2, **ROLES, **options)
     whole = summarised()
-    monkeypatch.setattr(judgement, "MOST_SALES_FOR_EVERY_TOPIC", 299)
+    monkeypatch.setattr("avmledger.workflows.run.summary.MOST_SALES_FOR_EVERY_TOPIC", 299)
     short = summarised()
     assert (whole["topics_left_out"], short["topics_left_out"]) == ([], left_out)
     assert short["verdict"] == whole["verdict"]

@@ -17,6 +17,8 @@ from avmledger.wording import listed
 from avmledger.workflows.review.statement import FINDING_COLUMNS, statement
 from avmledger.workflows.verify.verify import check_seals
 
+MOST_SALES_FOR_EVERY_TOPIC = 100_000
+
 
 def sign_off(options: SignoffOptions, ledger: LedgerFile) -> Row:
     if options.key is None:
@@ -39,7 +41,7 @@ def sign_off(options: SignoffOptions, ledger: LedgerFile) -> Row:
 
 def _decide(reader: Reader, options: SignoffOptions) -> tuple[Row, list[Row]]:
     run_id = _only_run(reader, options.run)
-    keep_deciding_findings(reader, [run_id])
+    keep_deciding_findings(reader, [run_id], MOST_SALES_FOR_EVERY_TOPIC)
     judged = judge(reader, run_id)
     has_note = bool((options.note or "").strip())
     if judged["verdict"] == "fails" and options.decision != "reject" and not has_note:

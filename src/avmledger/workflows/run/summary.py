@@ -15,6 +15,8 @@ from avmledger.workflows.run.roll_rows import roll_record
 from avmledger.workflows.run.suppliers import match_account
 
 MOST_SUBGROUPS = 5
+# Past this, topics that do not count would keep the user waiting for a verdict that is known.
+MOST_SALES_FOR_EVERY_TOPIC = 10_000
 
 
 class CoverageTest(TypedDict):
@@ -29,7 +31,9 @@ class CoverageTest(TypedDict):
 
 
 def run_summaries(reader: Reader, run_ids: list[int], has_findings: bool = False) -> list[Row]:
-    left_out = [] if has_findings else keep_deciding_findings(reader, run_ids)
+    left_out = (
+        [] if has_findings else keep_deciding_findings(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC)
+    )
     has_roll = reader.last("stored_roll_cells", "cell_no", run_id=run_ids[0]) is not None
     if has_roll and not has_findings:
         reader.keep("equalization", run_ids)  # The roll's level is made of it too.

@@ -3,6 +3,11 @@
 with study as (
     select * from ratio_table('split')
     where run_id = $run_id and kind in ('column', 'joined')
+),
+
+strata as (
+    select distinct subgroup_no from sale_strata
+    where run_id = $run_id
 )
 
 select
@@ -29,8 +34,7 @@ select
     count(*) filter (where n_fails > 0) over () as n_failing,
     count(*) over () as n_in_all
 from study
-left join stored_strata as strata
-    on study.run_id = strata.run_id and study.subgroup_no = strata.subgroup_no
+left join strata on study.subgroup_no = strata.subgroup_no
 group by study.kind, study.dimension, study.subgroup, study.subgroup_no, strata.subgroup_no
 order by strata.subgroup_no asc, n_fails desc, study.subgroup_no asc
 limit 15;

@@ -2,14 +2,11 @@
 -- failing that, of its last sale.
 with years as (
     select
-        claim.run_id,
-        year(coalesce(max(claim.valued_on), max(sale.sold_on))) as year
-    from stored_claims as claim
-    inner join stored_runs as run on claim.run_id = run.run_id
-    inner join stored_sales as sale
-        on run.dataset_id = sale.dataset_id and claim.sale_no = sale.sale_no
-    where claim.run_id in ($run_ids) -- noqa: RF02
-    group by claim.run_id
+        run_id,
+        year(coalesce(max(valued_on), max(sold_on))) as year
+    from claims
+    where run_id in ($run_ids)
+    group by run_id
 )
 
 select
