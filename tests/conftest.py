@@ -72,11 +72,6 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a process, a lock or the disk."""
-    return min(os.cpu_count() or 1, 7) + 1
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """With `--dist loadgroup`, tests that share fixtures share a worker, which makes them once."""

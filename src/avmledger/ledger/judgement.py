@@ -1,6 +1,6 @@
 """A run's verdict, topic by topic, as the terminal, the API and the report all tell it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TypedDict, get_args
 
 from avmledger.ledger.definitions import released
@@ -42,12 +42,23 @@ class Judgement(RunVerdict):
     findings: list[Finding]
 
 
-def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str] = ()) -> None:
-    """Work out the findings once, without planning the views that can have none for these runs."""
-    idle = [row["name"] for row in reader.fetch(Row, "runs/idle_findings", run_ids=run_ids)]
-    empty = [f"{name}_findings" for name in [*left_out, *idle]]
+def spare_idle_findings(
+    reader: Reader, run_ids: Sequence[int], besides: Collection[str] = ()
+) -> list[str]:
+    """Spare planning the views that can have no findings for these runs. Returns their names."""
+    idle = reader.fetch(Row, "runs/idle_findings", run_ids=run_ids)
+    empty = [view for row in idle if (view := f"{row['name']}_findings") not in besides]
     for view in empty:
         reader.leave_empty(view)
+    return empty
+
+
+def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str] = ()) -> None:
+    """Work out the findings once, for the many queries that will read them."""
+    empty = [f"{topic}_findings" for topic in left_out]
+    for view in empty:
+        reader.leave_empty(view)
+    empty += spare_idle_findings(reader, run_ids)
     sizes = reader.fetch(Row, "runs/sizes")
     if sum(run["max_sale_no"] for run in sizes if run["run_id"] in run_ids) <= _FEW_SALES:
         parts = [view for view in released()["findings"].uses if view.endswith("_findings")]

@@ -1,5 +1,6 @@
 """A user's own SQL: one query that reads."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ import duckdb
 from avmledger.errors import InputError
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, first_line, literal, quoted
+from avmledger.ledger.judgement import spare_idle_findings
 from avmledger.ledger.reader import Reader
 
 _READS = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)  # PIVOT is two statements.
@@ -29,6 +31,8 @@ def execute(reader: Reader, sql: str, parameters: Any = None, prefix: str = "") 
     everything = [*definitions.released(), *reader.table_names]
     if any(word in sql.lower() for word in _CATALOG_WORDS):
         reader.define(everything)
+    else:
+        _spare_planning(reader, sql)
     reader.define_words(sql)
     try:
         return reader.connection.execute(prefix + sql, parameters)
@@ -36,6 +40,15 @@ def execute(reader: Reader, sql: str, parameters: Any = None, prefix: str = "") 
         # With every view in place, DuckDB's message can suggest the nearest name.
         reader.define(everything)
         return reader.connection.execute(prefix + sql, parameters)
+
+
+def _spare_planning(reader: Reader, sql: str) -> None:
+    """Most ledgers have nothing for half of the topics, whose planning doubles a query's time."""
+    words = re.findall(r"\w+", sql.lower())
+    used = definitions.in_dependency_order(words, definitions.released())
+    if any(found.name == "findings" for found in used):
+        run_ids = reader.select_arrays("stored_runs", "run_id", ["run_id"])["run_id"].tolist()
+        spare_idle_findings(reader, run_ids or [0], besides=words)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from avmledger.audit.drift import Figures, Merits, Objection, relative_error, st
 from avmledger.audit.methods import is_light, is_superseded
 from avmledger.audit.models import SUPPLIED
 from avmledger.audit.results import Prediction
+from avmledger.ledger.judgement import spare_idle_findings
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
@@ -215,6 +216,8 @@ def _scored(tables: Tables) -> Columns:
 
 def _verdicts(reader: Reader, run_id: int) -> dict[tuple[str, ...], str]:
     """Of each binding topic, and of each binding finding."""
+    spare_idle_findings(reader, [run_id])
+    reader.keep("findings", [run_id])
     naming = {
         "topic_verdicts": ("topic",),
         "findings": ("topic", "statistic", "regime", "dimension", "subgroup"),
