@@ -100,6 +100,7 @@ def test_a_filter_on_the_sales_leaves_the_unsold_parcels_in_the_same_file(files)
     roll = files[0].merge(files[1].assign(valid="Q"), how="left")
     found = read(roll, roll=roll, where="valid = 'Q'")
     assert (len(found), len(found.roll.parcels)) == (40, 200)
+    assert found.roll.unapplied == ["valid = 'Q'"]
 
 
 def test_sales_with_other_values_than_the_rolls_are_refused(files):

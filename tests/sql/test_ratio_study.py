@@ -28,22 +28,27 @@ def whole(run):
 def test_every_expected_figure_is_matched_in_any_row_order(ledger, shared_data, tmp_path):
     (tmp_path / "wide.toml").write_text("confidence = 0.95")
     options = {"target": "sale_price", "valuation": "estimate", "splits": 1}
+    cases = []
     for name, expected in json.loads((shared_data / "ratio/expected.json").read_text()).items():
         path = shared_data / "ratio" / name
         shuffled = pd.read_csv(path).sample(frac=1, random_state=1)
         for data, profile, confidence in ((path, None, 90), (shuffled, tmp_path / "wide.toml", 95)):
-            run = ledger.run(data, profile=profile, **options)
-            study = whole(run)
-            found = {
-                **run.summary.query("regime == 'supplied'").set_index("metric")["mean"],
-                **study.value,
-                **{f"{k}_ci{confidence}": [r.ci_low, r.ci_high] for k, r in study.iterrows()},
-                "n": study.n_sales["cod"],
-                "outliers_3_iqr": study.n_outliers["cod"],
-            }
-            for key, value in expected.items():
-                if "_ci" not in key or key.endswith(str(confidence)):
-                    assert found[key] == pytest.approx(value, abs=1e-9), (name, key)
+            run_id = ledger.run(data, profile=profile, **options).run_id
+            cases.append((name, expected, confidence, run_id))
+    studies = ledger.sql("from ratio_study where kind = 'all' and regime = 'supplied'")
+    summaries = ledger.sql("from run_summary where regime = 'supplied'")
+    for name, expected, confidence, run_id in cases:
+        study = studies[studies.run_id == run_id].set_index("statistic")
+        found = {
+            **summaries[summaries.run_id == run_id].set_index("metric")["mean"],
+            **study.value,
+            **{f"{k}_ci{confidence}": [r.ci_low, r.ci_high] for k, r in study.iterrows()},
+            "n": study.n_sales["cod"],
+            "outliers_3_iqr": study.n_outliers["cod"],
+        }
+        for key, value in expected.items():
+            if "_ci" not in key or key.endswith(str(confidence)):
+                assert found[key] == pytest.approx(value, abs=1e-9), (name, key)
 
 
 def test_intervals_and_trimming_match_independent_calculations(ledger):

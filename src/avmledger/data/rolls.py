@@ -39,10 +39,11 @@ def lend_roll(columns: Columns, file: RollFileOptions, wanted: Wanted) -> Roll:
     lent = list(roll.names)
     # A roll can hold its parcels' last sales, which say nothing of the unsold ones.
     of_sales = [str(given.target), *filter(None, [given.date])]
+    lacking = [name for name in columns.names if not _has(roll, name)]
     for name, sql in columns.formulas.items():
-        lacking = [other for other in columns.names if not _has(roll, other)]
-        if not _has(roll, name) and not _mentions(sql, [*of_sales, *lacking]):
+        if name in lacking and not _mentions(sql, [*of_sales, *lacking]):
             roll.add_derived(f"{name}={sql}")
+            lacking.remove(name)
     roles = {"--valuation": wanted.valuation, "--prior": wanted.prior, "--stratum": wanted.stratum}
     kept = _kept_columns(roll, roles, wanted.groups)
 
@@ -54,8 +55,13 @@ def lend_roll(columns: Columns, file: RollFileOptions, wanted: Wanted) -> Roll:
     account.exclude(index.of_rows < 0, "no id")
     could_match = np.flatnonzero(account.is_usable)
     not_parcels = [name for name in columns.names if folded(name) not in map(folded, kept)]
+    unsure = []
     for condition in given.where:
-        if _mentions(condition, roll.names) and not _mentions(condition, not_parcels):
+        if not _mentions(condition, roll.names) or _mentions(condition, [*of_sales, *lacking]):
+            continue
+        if _mentions(condition, not_parcels):
+            unsure.append(condition)
+        else:
             account.exclude(~roll.holds(condition), f"--where {condition}")
     values = [column.values for column in kept.values()]
     account.exclude(repeats([index.of_rows, *values], account.is_usable), "repeated")
@@ -92,7 +98,7 @@ def lend_roll(columns: Columns, file: RollFileOptions, wanted: Wanted) -> Roll:
         readings=(),
         n_lookalikes=0,
     )
-    return Roll(parcels, position[matches])
+    return Roll(parcels, position[matches], unsure)
 
 
 def refuse_disagreement(sales: Sales, own: Column, in_roll: Column) -> None:

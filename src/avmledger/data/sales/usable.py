@@ -94,3 +94,5 @@ class Roll:
 
     parcels: Sales
     of_sales: Ints  # Each sale's position among the parcels, or -1.
+    # Conditions on columns that both files have, which may be about the sale or the parcel.
+    unapplied: list[str]

@@ -60,6 +60,7 @@ def roll_record(sales: Sales, options: RunOptions) -> dict[str, Any]:
         "prior": options.prior,
         "n_parcels": len(parcels),
         "left_out": dict(Counter(parcels.exclusion_reasons.tolist()).most_common()),
+        "unapplied": sales.roll.unapplied,
         "n_unmatched": int((sales.roll.of_sales < 0).sum()),
     }
 
