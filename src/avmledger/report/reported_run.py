@@ -1,10 +1,10 @@
 """One run, with what several parts of its report need to know."""
 
-import re
 from functools import cached_property
 from itertools import groupby
 from typing import Any, TypedDict, cast
 
+from avmledger.coordinates import in_degrees
 from avmledger.ledger.judgement import Judgement, judge
 from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.queries import Name, query_line
@@ -17,7 +17,6 @@ MOST_GROUPS = 1500  # The rows in a page's tables of groups, which keeps it unde
 _AS_GIVEN = ("supplied", "unadjusted")
 _GROUPING = ("kind", "dimension", "only_regime")
 _N_WORST = 5
-_COORDINATE_WORDS = ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"})
 
 
 class Regime(TypedDict):
@@ -144,10 +143,7 @@ class ReportedRun:
         table = self["dataset"]["table_name"]
         types = self._snapshot.stored_column_types(table)
         numbers = [name for name, kind in types.items() if kind in ("double", "bigint", "integer")]
-        north, east = (
-            next((name for name in numbers if words & {*re.findall("[a-z]+", name.lower())}), None)
-            for words in _COORDINATE_WORDS
-        )
-        if not north or not east or north == east:
+        if (found := in_degrees(numbers)) is None:
             return {}
+        north, east = found
         return {"sales": Name(table), "latitude": Name(north), "longitude": Name(east)}

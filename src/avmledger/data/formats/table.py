@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from avmledger.arrays import Ints
+from avmledger.coordinates import is_coordinate
 from avmledger.data.cells import Cells, Packed, take
-from avmledger.data.coordinates import is_coordinate
 from avmledger.data.options import ReadOptions
 from avmledger.data.parsing.labels import spell
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit import clusters
-from avmledger.data.coordinates import in_degrees
+from avmledger.coordinates import in_degrees
 from avmledger.data.sales.exclusions import repeats
 from avmledger.data.sales.usable import Column, Sales
 from avmledger.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 
 from avmledger.arrays import Floats
 from avmledger.audit.neighbours import on_the_globe
-from avmledger.data.coordinates import in_degrees, on_a_grid
+from avmledger.coordinates import in_degrees, on_a_grid
 from avmledger.data.options import ReadOptions
 from avmledger.data.rolls import Wanted, lend_roll, refuse_disagreement
 from avmledger.data.sales.columns import Columns

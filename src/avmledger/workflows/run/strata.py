@@ -63,8 +63,10 @@ def strata_of(
 
 
 def _own(options: RunOptions, stratum: str | None) -> StratumOptions:
-    keys = {label_key(str(own.name).strip()): own for own in options.own_strata}
-    return keys.get(label_key(stratum), StratumOptions()) if stratum else StratumOptions()
+    tables: Any = options.strata if stratum else ()
+    key = label_key(stratum or "")
+    own = (table for table in tables if label_key(str(table.get("name")).strip()) == key)
+    return StratumOptions.given(next(own, {}))
 
 
 def check_names(given: Sequence[StratumOptions], found: Sequence[Stratum]) -> None:
