@@ -117,3 +117,9 @@ def test_a_parcel_with_two_values_is_refused_until_one_is_chosen(files):
     with pytest.raises(InputError, match="differ, but both are for 'P000000'"):
         read(files[1], roll=roll)
     assert read(files[1], roll=roll, where="year = 2026").columns["value"].values.min() > 1
+
+
+def test_coordinates_are_ignored_in_any_letter_case():
+    sales = vendor_sales(40).assign(Latitude=42.0, Longitude=-89.0)
+    assert read(sales).points.shape == (40, 3)
+    assert read(sales, ignore="latitude").points is None

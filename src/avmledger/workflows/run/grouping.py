@@ -106,7 +106,7 @@ def by_column(
 
 def without_unknown(dimension: Dimension, is_unknown: Flags) -> Dimension:
     """Sales whose parcel is not in the roll lower the hit rate, but are no group of their own."""
-    if dimension.labels[-1] != MISSING:
+    if MISSING not in dimension.labels[-1:]:
         return dimension
     codes = np.where(
         is_unknown & (dimension.codes == len(dimension.labels) - 1), -1, dimension.codes

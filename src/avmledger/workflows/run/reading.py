@@ -8,6 +8,7 @@ import numpy as np
 from avmledger.arrays import Floats
 from avmledger.audit.neighbours import on_the_globe
 from avmledger.coordinates import in_degrees, on_a_grid
+from avmledger.data.formats.table import folded
 from avmledger.data.options import ReadOptions
 from avmledger.data.rolls import Wanted, lend_roll, refuse_disagreement
 from avmledger.data.sales.columns import Columns
@@ -67,8 +68,8 @@ def _with_the_sales(options: RunOptions) -> list[RunOptions]:
 
 def _points(columns: Columns) -> Floats | None:
     """A column that only has the name of a coordinate does not hold up the audit."""
-    names = [name for name in columns.names if name not in columns.joined]
-    names = [name for name in names if name not in columns.options.ignore]
+    barred = {*map(folded, [*columns.joined, *columns.options.ignore])}
+    names = [name for name in columns.names if folded(name) not in barred]
     with suppress(InputError):
         if found := in_degrees(names) or on_a_grid(names):
             north, east = (columns.read_as(name, "number").column.values for name in found)
