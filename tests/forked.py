@@ -21,7 +21,10 @@ from select import select
 
 PRELOADED = [
     "avmledger.api",
-    "avmledger.cli",
+    "avmledger.cli.audit",
+    "avmledger.cli.choosing",
+    "avmledger.cli.live",
+    "avmledger.cli.query",
     "avmledger.cli.terminal",
     "avmledger.report.write",
     "numpy.ma",

@@ -14,7 +14,7 @@ import pytest
 from forked import Process
 from typer.testing import CliRunner
 
-from avmledger.cli import app
+from avmledger.cli import new_app
 
 DOCS = Path(__file__).parent.parent / "docs"
 COMMAND = [sys.executable, "-m", "avmledger"]
@@ -77,7 +77,7 @@ def follow_page(page, folder):
                 case ["cd", inner]:
                     patch.chdir(inner)
                 case [program, *words]:
-                    done = CliRunner().invoke(app, words, catch_exceptions=False)
+                    done = CliRunner().invoke(new_app(*words[:1]), words, catch_exceptions=False)
                     assert (program, done.exit_code) == ("avmledger", 0), line + done.output
                     printed[" ".join(words)] = " ".join(done.stdout.split())
         return Path.cwd(), printed

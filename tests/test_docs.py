@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from avmledger.cli import app
+from avmledger.cli import new_app
 
 ROOT = Path(__file__).parent.parent
-COMMANDS = get_command(app).commands
+COMMANDS = get_command(new_app()).commands
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

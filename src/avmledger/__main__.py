@@ -18,10 +18,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        from avmledger.cli import app
+        from avmledger.cli import new_app
 
         # Windows would otherwise expand % and * in a date format, a level or a query.
-        app(prog_name="avmledger", windows_expand_args=False)
+        new_app(*sys.argv[1:2])(prog_name="avmledger", windows_expand_args=False)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The outcome is settled and has been said.
         gc.freeze()

@@ -9,13 +9,13 @@ import typer
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from avmledger.cli import app
+from avmledger.cli import new_app
 from avmledger.cli.commands import add_commands
 from avmledger.options.base import Help, declared
 from avmledger.options.kinds import Whole
 from avmledger.options.run import RunOptions
 
-COMMANDS = get_command(app).commands
+COMMANDS = get_command(new_app()).commands
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ COMMANDS = get_command(app).commands
 )
 def test_an_option_of_one_value_is_refused_twice(words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    done = CliRunner().invoke(app, words.split())
+    done = CliRunner().invoke(new_app(), words.split())
     assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
     assert "takes one value" in done.stderr
 
@@ -72,13 +72,13 @@ def test_options_written_as_words_read_back_the_same():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_help_and_the_common_options(name):
-    done = CliRunner().invoke(app, [name, "--help"])
+    done = CliRunner().invoke(new_app(), [name, "--help"])
     assert done.exit_code == 0
     assert "--ledger" in done.stdout and "--json" in done.stdout
 
 
 def test_help_sets_the_options_of_run_in_panels():
-    shown = CliRunner().invoke(app, ["run", "--help"]).stdout
+    shown = CliRunner().invoke(new_app(), ["run", "--help"]).stdout
     for option in declared(RunOptions).values():
         if option.help.is_typed and not option.help.is_argument:
             panel = shown[shown.index(f"─ {option.help.panel.value} ─") :].partition("╰")[0]

@@ -10,7 +10,7 @@ from avmledger.ledger.row_types import Finding, Verdict
 
 # In the order in which they are told. A new topic need not be listed.
 _TOPICS = ("timing", "live", "availability", "coverage", "bounds", "width", "accuracy", "ratio")
-_FEW_SALES = 100_000  # With more, each query uses both cores, and two would double the memory.
+_FEW_SALES = 250_000  # With more, each query uses both cores, and two would double the memory.
 
 
 class RunVerdict(TypedDict):
@@ -53,8 +53,13 @@ def spare_idle_findings(
     return empty
 
 
-def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str] = ()) -> None:
-    """Work out the findings once, for the many queries that will read them."""
+def keep_findings(
+    reader: Reader, run_ids: Sequence[int], left_out: Sequence[str] = (), also: Sequence[str] = ()
+) -> None:
+    """Work out the findings once, for the many queries that will read them.
+
+    `also` are other costly views that the caller will read, which can share the cores with them.
+    """
     empty = [f"{topic}_findings" for topic in left_out]
     for view in empty:
         reader.leave_empty(view)
@@ -62,15 +67,18 @@ def keep_findings(reader: Reader, run_ids: Sequence[int], left_out: Sequence[str
     sizes = reader.fetch(Row, "runs/sizes")
     if sum(run["max_sale_no"] for run in sizes if run["run_id"] in run_ids) <= _FEW_SALES:
         parts = [view for view in released()["findings"].uses if view.endswith("_findings")]
-        parts.sort(key=lambda view: view != "ratio_findings")  # It takes as long as all the rest.
-        reader.keep_side_by_side([view for view in parts if view not in empty], run_ids)
+        views = [view for view in (*also, *parts) if view not in empty]
+        views.sort(key=lambda view: view != "ratio_findings")  # It takes as long as all the rest.
+        reader.keep_side_by_side(views, run_ids)
     reader.keep("findings", run_ids)
 
 
-def keep_deciding_findings(reader: Reader, run_ids: Sequence[int], most_sales: int) -> list[str]:
+def keep_deciding_findings(
+    reader: Reader, run_ids: Sequence[int], most_sales: int, also: Sequence[str] = ()
+) -> list[str]:
     """Past `most_sales`, slow topics that do not count are left out. Returns those."""
     left_out = _slow_topics(reader, run_ids, most_sales)
-    keep_findings(reader, run_ids, left_out)
+    keep_findings(reader, run_ids, left_out, also)
     return left_out
 
 

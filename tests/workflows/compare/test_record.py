@@ -10,7 +10,7 @@ from support import ROLE_OPTIONS, ROLES, strict_json
 from typer.testing import CliRunner
 
 from avmledger import InputError, compare
-from avmledger.cli import app
+from avmledger.cli import new_app
 from avmledger.workflows.verify.replay_comparison import replay_comparison
 from avmledger.workflows.workers import Workers
 
@@ -141,7 +141,7 @@ def test_the_report_keeps_its_bytes_as_the_ledger_grows_and_shows_an_edit(copy, 
 
 
 def in_process(*words):
-    done = CliRunner().invoke(app, words)
+    done = CliRunner().invoke(new_app(), words)
     assert done.exit_code == 0, done.output
     return done
 

@@ -51,8 +51,9 @@ create macro mki_errors(scope) as table
                 from ratio_groups(case when scope = 'verdicts' then 'claims' else scope end)
                 where
                     kind in ('all', 'column', 'joined')
-                    and scope not in ('strata', 'unadjusted')
+                    and scope <> 'strata'
                     and (scope <> 'verdicts' or regime = 'supplied')
+                    and (scope <> 'whole' or is_judged)
             ) as summed
         ) as spread_out
         window by_price as (

@@ -1,11 +1,10 @@
--- Each sale of `ratio_groups`, with its ratio beside its group's median.
+-- Each sale of `ratio_ginis`, with its ratio beside its group's median.
 create macro ratio_centres(scope) as table
     select
         *,
         valuation / price as ratio,
-        (price + valuation / centre) / 2 as worth,
-        -- Statistics that compare cheap with dear properties mislead within a value band.
-        kind = 'all' or (kind <> 'value_band' and scope <> 'verdicts') as is_ranked
+        worth_of(price, valuation, centre) as worth,
+        is_ranked and not coalesce(worth > middle[1] and worth < middle[2], false) as is_outer
     from (
         select
             run_id,
@@ -18,31 +17,22 @@ create macro ratio_centres(scope) as table
             version,
             centre,
             mki,
+            is_ranked,
+            middle,
             unnest(inside, recursive := true) -- noqa: AL03
         from (
-            -- Beside the unnest, these would be found again for every sale.
+            -- Beside the unnest, this would be found again for every sale.
             select
                 *,
-                list_median(list_transform(inside, lambda s: s.valuation / s.price)) as centre,
-                -- Tied prices get their mean rank by being taken both ways round.
-                (lean(valuations) + lean(other_way)) / 2 / lean(prices) as mki
-            from (
-                select
-                    *,
-                    list_filter(
-                        inside,
-                        lambda s: kind <> 'value_band' and scope <> 'strata'
-                        and (scope <> 'verdicts' or (kind = 'all' and regime = 'supplied'))
-                    ) as ranked,
-                    list_transform(ranked, lambda s: s.valuation) as valuations,
-                    list_transform(ranked, lambda s: s.price) as prices,
-                    list_transform(
-                        list_sort(
-                            list_transform(ranked, lambda s: { 'p': s.price, 'v': -s.valuation })
-                        ),
-                        lambda s: -s.v
-                    ) as other_way
-                from ratio_groups(scope)
-            ) as listed
+                -- VEI compares the outer tenths of a large group, so the rest need no sorting.
+                case
+                    when is_ranked and len(inside) > 500
+                        then list_aggregate(
+                            list_transform(inside, lambda s: worth_of(s.price, s.valuation, centre)),
+                            'quantile_disc',
+                            [0.11, 0.89]
+                        )
+                end as middle
+            from ratio_ginis(scope)
         ) as centres
     ) as spread_out;

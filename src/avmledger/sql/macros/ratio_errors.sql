@@ -25,7 +25,7 @@ create macro ratio_errors(scope) as table
             moments.*,
             gini.mki_se,
             list_slice(by_worth, 1, (n - 1) // n_parts + 1) as cheapest,
-            list_slice(by_worth, (n_parts - 1) * (n - 1) // n_parts + 2, n) as dearest,
+            list_slice(by_worth, (n_parts - 1) * (n - 1) // n_parts + 1 - n, -1) as dearest,
             coalesce(effect.error_effect, 1) as design_effect,
             -- A time adjustment moves every price, so its error is in the level of the whole.
             case

@@ -12,7 +12,8 @@ create macro ratio_groups(scope) as table
             subgroups.kind,
             strata.stratum is not null as is_stratum,
             unnest(case
-                when scope = 'unadjusted' or grouped.last_trimmed is null then ['same']
+                when grouped.last_trimmed is null or (scope = 'whole' and not grouped.is_judged)
+                    then ['same']
                 when scope in ('verdicts', 'strata', 'claims') then ['trimmed']
                 else ['untrimmed', 'trimmed']
             end) as version
@@ -48,7 +49,7 @@ create macro ratio_groups(scope) as table
                     subgroup_no,
                     only_regime
                 from subgroup_members
-                where kind <> 'segment' and scope not in ('whole', 'claims', 'unadjusted')
+                where kind <> 'segment' and scope not in ('whole', 'claims')
             ) as member on tested.run_id = member.run_id and tested.sale_no = member.sale_no
             where
                 coalesce(member.only_regime, tested.regime) = tested.regime

@@ -30,7 +30,7 @@ create macro ratio_moments(scope) as table
         finite_or_null(corr(ln(ratio), ln(price))) as corr_price,
         finite_or_null(corr(ln(ratio), ln(valuation))) as corr_valuation,
         -- The second key keeps ties from depending on row order.
-        list(ratio order by worth, ratio) filter (where is_ranked) as by_worth,
+        list(ratio order by worth, ratio) filter (where is_outer) as by_worth,
         case when n > 500 then 10 when n > 50 then 4 when n >= 20 then 2 end as n_parts
     from ratio_centres(scope)
     group by run_id, regime, split_no, is_judged, subgroup_no, kind, is_stratum, version, centre;

@@ -5,8 +5,7 @@
 --   verdicts    those, and only the figures that get a verdict
 --   strata      those, trimmed, for the whole and the strata
 --   claims      those, trimmed, for the whole
---   whole       those, without subgroups
---   unadjusted  prices before a time adjustment, untrimmed and without subgroups
+--   whole       those, without subgroups, and again at their prices before a time adjustment
 -- The ratio macros nest their steps, as DuckDB 1.4.0 cannot read a stored macro that has a `with`.
 create macro ratio_sales(scope) as table
     select
@@ -40,7 +39,6 @@ create macro ratio_sales(scope) as table
                 price,
                 valuation
             from judged_sales
-            where scope <> 'unadjusted'
             union all
             select
                 run_id,
@@ -54,7 +52,7 @@ create macro ratio_sales(scope) as table
             inner join stored_splits using (run_id, split_no)
             where
                 (scope = 'all' and regime <> 'supplied')
-                or (scope = 'unadjusted' and regime = scope)
+                or (scope = 'whole' and regime = 'unadjusted')
         ) as tested
         inner join run_standards as standard on tested.run_id = standard.run_id
         left join sale_strata as strata

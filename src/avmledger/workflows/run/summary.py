@@ -31,17 +31,25 @@ class CoverageTest(TypedDict):
 
 
 def run_summaries(reader: Reader, run_ids: list[int], has_findings: bool = False) -> list[Row]:
-    left_out = (
-        [] if has_findings else keep_deciding_findings(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC)
-    )
-    has_roll = reader.last("stored_roll_cells", "cell_no", run_id=run_ids[0]) is not None
-    if has_roll and not has_findings:
-        reader.keep("equalization", run_ids)  # The roll's level is made of it too.
-    return [_run_summary(reader, run_id) | {"topics_left_out": left_out} for run_id in run_ids]
+    runs, left_out = [run_overview(reader, run_id) for run_id in run_ids], []
+    if not has_findings:
+        also = ["ratio_summary"] if all(map(_has_study, runs)) else []
+        left_out = keep_deciding_findings(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC, also)
+        if "roll" in runs[0]["settings"]:
+            reader.keep("equalization", run_ids)  # The roll's level is made of it too.
+    return [_run_summary(reader, run) | {"topics_left_out": left_out} for run in runs]
 
 
-def _run_summary(reader: Reader, run_id: int) -> Row:
-    run, judged = run_overview(reader, run_id), judge(reader, run_id)
+def _has_study(run: Row) -> bool:
+    """For a plan's suppliers the verdict's line on ratios is enough, unless they count."""
+    settings = run["settings"]
+    is_wanted = not settings.get("is_vendor") or "ratio" in settings["profile"]["binding"]
+    return run["model"] == "supplied" and is_wanted
+
+
+def _run_summary(reader: Reader, run: Row) -> Row:
+    run_id = run["run_id"]
+    judged = judge(reader, run_id)
     is_supplied = run["model"] == "supplied"
     # `run_summary` only adds metrics of supplied figures, and takes longer to plan.
     view = "run_summary" if is_supplied else "regime_summary"
@@ -66,17 +74,17 @@ def _run_summary(reader: Reader, run_id: int) -> Row:
         "coverage_verdicts": dict(Counter(sorted(test["verdict"] for test in own))),
         "worst_subgroups": weak[:MOST_SUBGROUPS],
     }
-    return summary | _supplied_summary(reader, run_id, run["settings"]) if is_supplied else summary
+    return summary | _supplied_summary(reader, run) if is_supplied else summary
 
 
-def _supplied_summary(reader: Reader, run_id: int, settings: Row) -> Row:
+def _supplied_summary(reader: Reader, run: Row) -> Row:
+    run_id, settings, has_study = run["run_id"], run["settings"], _has_study(run)
+
     def ask(needs: str, view: str, order: str, **keys: str) -> list[Row]:
         """Planning a view takes time, even for a run that has no rows in it."""
         is_wanted = any(settings.get(option) for option in needs.split())
         return reader.select(Row, view, order, run_id=run_id, **keys) if is_wanted else []
 
-    # For a plan's suppliers the verdict's line on ratios is enough, unless they count.
-    has_study = not settings.get("is_vendor") or "ratio" in settings["profile"]["binding"]
     states = reader.fetch(Row, "runs/claim_states", run_id=run_id)
     return {
         "claims": {row["state"]: row["n_sales"] for row in states},
