@@ -1,6 +1,7 @@
 """Carrying out one audit, and gathering all its rows."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any
 
@@ -85,9 +86,11 @@ def run_rows(
         tallies[regime].add(tables["stored_intervals"])
         if regime in audit.options.regime:
             advance(len(tables["stored_splits"]["split_no"]))
-    bands = [grouping.by_value_band(t.mean_valuation(), regime) for regime, t in tallies.items()]
-    whole = Dimension("all", "all", ["all"], np.zeros(len(audit.sales), np.int8))
-    dimensions = [whole, *bands, *audit.dimensions, *_segments(audit, tallies)]
+    with ThreadPoolExecutor(1) as other_core:
+        far_sales = other_core.submit(_far_sale_rows, audit)
+        bands = [grouping.by_value_band(t.mean_valuation(), name) for name, t in tallies.items()]
+        whole = Dimension("all", "all", ["all"], np.zeros(len(audit.sales), np.int8))
+        dimensions = [whole, *bands, *audit.dimensions, *_segments(audit, tallies)]
     return [
         *parts.values(),
         *_subgroup_rows(dimensions, staging),
@@ -96,7 +99,7 @@ def run_rows(
         Part("stored_claims").add(_claim_columns(audit)),
         Part("stored_unused_rows").add(_unused_columns(audit)),
         _area_rows(audit),
-        Part.of_rows("stored_far_sales", _far_sale_rows(audit)),
+        Part.of_rows("stored_far_sales", far_sales.result()),
     ]
 
 
