@@ -51,8 +51,8 @@ def measure(command, folder):
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - began
     process.returncode = os.waitstatus_to_exitcode(status)
-    # `check` exits 1 when a finding fails.
-    assert process.returncode == 0 or "check" in command, command
+    # These exit 1 when a finding fails.
+    assert process.returncode == 0 or {"check", "monitor"} & set(command), command
     return seconds, usage.ru_maxrss / 1024, output.read_text()
 
 
