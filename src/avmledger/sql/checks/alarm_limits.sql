@@ -94,7 +94,7 @@ started as (
 numbered as (
     select
         *,
-        count(*) filter (where is_start) over (order by subgroup_no) as dimension_no
+        count(case when is_start then 1 end) over (order by subgroup_no) as dimension_no
     from started
 ),
 

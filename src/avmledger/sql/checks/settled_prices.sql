@@ -8,9 +8,9 @@ with settled as (
         matched.outcome,
         matched.valuation_no,
         matched.covered,
-        count(*) filter (where sale.replaced_in is null and not sale.is_withdrawn)
+        count(case when sale.replaced_in is null and not sale.is_withdrawn then 1 end)
             over (partition by sale.property_id, sale.sold_on) as n_standing,
-        count(*) filter (where sale.replaced_in is null and matched.outcome = 'scored')
+        count(case when sale.replaced_in is null and matched.outcome = 'scored' then 1 end)
             over (partition by matched.valuation_no) as n_scoring,
         count(*) over (partition by sale.settlement_no) as n_rows
     from recorded_sales() as sale

@@ -6,7 +6,7 @@ with recursive counted as (
     select
         sale.*,
         count(*) over so_far as step_no,
-        count(*) filter (where not sale.covered) over so_far
+        count(case when not sale.covered then 1 end) over so_far
         - step_no * setting.allowance as excess,
         round(setting.alarm_limit * alarm_growth(sale.position), 2) as alarm_limit
     from monitored_sales() as sale

@@ -8,7 +8,7 @@ select
     p_value,
     holm_p_value,
     is_significant,
-    count(*) filter (where is_significant) over () as n_significant
+    count(case when is_significant then 1 end) over () as n_significant
 from pairwise_tests
 where comparison_id = $comparison_id
 order by model_rank, other_rank;

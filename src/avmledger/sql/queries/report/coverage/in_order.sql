@@ -36,7 +36,7 @@ select
     ours.coverage as recalibrated,
     min(test.coverage) over () as lowest,
     max(test.coverage) over () as highest,
-    count(*) filter (where test.verdict = 'fails') over () as n_failing,
+    count(case when test.verdict = 'fails' then 1 end) over () as n_failing,
     count(*) over () as n_in_all
 from tests as test
 left join tests as ours

@@ -21,7 +21,7 @@ select
     cell_longitude as longitude,
     n_sales,
     miss_rate,
-    count(*) filter (where round(miss_rate, 12) > $dark_above) over () as n_dark,
+    count(case when round(miss_rate, 12) > $dark_above then 1 end) over () as n_dark,
     sum(n_sales) over () as n_mapped
 from cells
 order by cell_latitude desc, cell_longitude asc;

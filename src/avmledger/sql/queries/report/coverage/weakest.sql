@@ -37,7 +37,7 @@ select
             and ours.dimension = test.dimension
             and (ours.subgroup = test.subgroup or ours.band = test.band)
     ) as recalibrated,
-    count(*) filter (where test.verdict = 'fails') over () as n_failing,
+    count(case when test.verdict = 'fails' then 1 end) over () as n_failing,
     count(*) over () as n_in_all
 from tests as test
 where test.regime in ($regimes)

@@ -6,9 +6,9 @@ select
     regime,
     n_sales,
     coverage,
-    count(*) filter (where verdict = 'fails') over () as n_fails,
-    count(*) filter (where verdict = 'unclear') over () as n_unclear,
-    count(*) filter (where verdict = 'holds') over () as n_holds,
+    count(case when verdict = 'fails' then 1 end) over () as n_fails,
+    count(case when verdict = 'unclear' then 1 end) over () as n_unclear,
+    count(case when verdict = 'holds' then 1 end) over () as n_holds,
     count(*) over () as n_tests
 from coverage_tests
 where run_id = $run_id and kind <> 'all' and regime in ($regimes)

@@ -10,7 +10,7 @@ select
     ci_low,
     ci_high,
     coalesce(ci_low > 0 or ci_high < 0, false) as is_clear,
-    count(*) filter (where is_clear) over () as n_clear,
+    count(case when is_clear then 1 end) over () as n_clear,
     count(*) over () as n_in_all
 from fair_lending
 where run_id = $run_id and regime = $regime and measure = $measure

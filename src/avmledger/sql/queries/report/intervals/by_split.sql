@@ -16,7 +16,7 @@ select
     band.band_low,
     band.band_high,
     band.coverage < band.band_low - 1e-9 as is_under_band,
-    count(*) filter (where is_under_band) over () as n_under_band,
+    count(case when is_under_band then 1 end) over () as n_under_band,
     count(*) over () as n_in_all
 from split_bands as band
 left join dated on band.split_no = dated.split_no

@@ -21,7 +21,7 @@ select
     ranked.upper_bound,
     ranked.covered,
     spacing.step,
-    count(*) filter (where not ranked.covered) over () as n_missed
+    count(case when not ranked.covered then 1 end) over () as n_missed
 from ranked
 cross join spacing
 where ranked.position % spacing.step = spacing.step // 2

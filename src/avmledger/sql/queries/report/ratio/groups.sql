@@ -31,7 +31,7 @@ select
     max(study.trimmed_value) filter (where study.statistic = 'vei') as vei,
     max(study.verdict) filter (where study.statistic = 'prb') as equity_verdict,
     count(*) filter (where study.verdict = 'fails') as n_fails,
-    count(*) filter (where n_fails > 0) over () as n_failing,
+    count(case when n_fails > 0 then 1 end) over () as n_failing,
     count(*) over () as n_in_all
 from study
 left join strata on study.subgroup_no = strata.subgroup_no

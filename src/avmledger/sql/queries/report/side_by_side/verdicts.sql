@@ -39,7 +39,7 @@ select
     isfinite(errors.interval_score)
     and row_number() over (order by errors.interval_score::float, errors.run_id) = 1
         as has_lowest_score,
-    count(*) filter (where judged.verdict = 'fails') over () as n_failing_runs
+    count(case when judged.verdict = 'fails' then 1 end) over () as n_failing_runs
 from errors
 inner join run_verdicts as judged using (run_id)
 left join tests using (run_id)
