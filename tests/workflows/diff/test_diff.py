@@ -125,3 +125,11 @@ def test_two_methods_differ_only_in_their_intervals(ledger):
 def test_refusals(recorded, runs, options, message):
     with pytest.raises(avmledger.InputError, match=message):
         recorded.diff(*runs, **options)
+
+
+def test_shares_that_never_differed_are_not_claimed_to_be_equal(recorded):
+    row = measures(recorded, 2, 3).loc["ppe10"]
+    assert (row.difference, row.standard_error, row.is_significant) == (0, 0, False)
+    # Five measures are tested, on 55 clusters.
+    wilson = stats.binomtest(0, 55).proportion_ci(1 - 0.015 / 5, "wilson")
+    assert (row.ci_low, row.ci_high) == pytest.approx((-wilson.high, wilson.high))

@@ -38,9 +38,16 @@ counted as (
 bounded as (
     select
         *,
-        normal_quantile(1 - 0.0075 / n_tests) * standard_error as margin,
+        normal_quantile(1 - 0.0075 / n_tests) as z,
         -- Rounding must not tell two copies of a run apart.
-        coalesce(abs(difference) > margin + 1e-9, false) as is_significant
+        coalesce(abs(difference) > z * standard_error + 1e-9, false) as is_significant,
+        case
+            when reason is not null then null
+            when is_significant or measure not in ('hit_rate', 'ppe10', 'right_tail', 'coverage')
+                then z * standard_error
+            -- Shares that never differed could still do so, as often as Wilson's bound allows.
+            else greatest(z * standard_error, z * z / (n_clusters + z * z))
+        end as margin
     from counted
 )
 
