@@ -26,7 +26,7 @@ from avmledger.options.run import CompareOptions, RunOptions
 from avmledger.workflows.cascade import cascade
 from avmledger.workflows.diff import diff
 from avmledger.workflows.live import correct, monitor, settle, value
-from avmledger.workflows.query import explain, export, runs, sql
+from avmledger.workflows.query import explain, export, runs, schema, sql
 from avmledger.workflows.review import check, signoff
 from avmledger.workflows.run import run
 from avmledger.workflows.sample import sample
@@ -83,7 +83,7 @@ class Ledger:
 
     def schema(self, name: str | None = None) -> DataFrame:
         """The views or, given a name, that view's columns."""
-        views = sql.schema(self.file, name)
+        views = schema.schema(self.file, name)
         return DataFrame(views[0]["columns"] if name else views)
 
     @method_takes(ExplainOptions)

@@ -16,7 +16,7 @@ from avmledger.errors import InputError
 from avmledger.ledger.connection import quoted
 from avmledger.serialise import write_csv
 from avmledger.wording import query_cell
-from avmledger.workflows.query import cookbook, sql
+from avmledger.workflows.query import cookbook, schema, sql
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def download() -> ResponseReturnValue:
 
 
 def schema_page(name: str) -> str:
-    [view] = sql.schema(site().ledger, name)
+    [view] = schema.schema(site().ledger, name)
     run_id = number("run_id")
     text = f"select *\nfrom {quoted(view['name'])}"
     if run_id and any(column["name"] == "run_id" for column in view["columns"]):
@@ -88,7 +88,7 @@ def _box(**shown: object) -> str:
         text=request.args.get("sql", "").replace("\r\n", "\n"),
         questions=questions,
         asked_of=run_id,
-        views=sql.schema(site().ledger),
+        views=schema.schema(site().ledger),
         time_limit=site().time_limit,
         as_cell=query_cell,
         **shown,

@@ -96,7 +96,7 @@ def sql(session: Session, options: SqlOptions) -> None:
 
 def schema(session: Session, options: SchemaOptions) -> None:
     """List the views, or one view's columns, with their meanings."""
-    from avmledger.workflows.query import sql as workflow
+    from avmledger.workflows.query import schema as workflow
 
     views = workflow.schema(session.ledger, options.name)
     session.show("schema", views[0] if options.name else views)

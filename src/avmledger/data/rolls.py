@@ -131,7 +131,7 @@ def _open(file: RollFileOptions, given: ReadOptions, wanted: Wanted) -> Columns:
         return open_columns(file.data, options)
     except WrongEncoding as error:  # --encoding is the sales'.
         advice = "save it as UTF-8, or give its `encoding` in a plan's [roll] table"
-        raise InputError(f"{str(error).partition('. Try')[0]}; {advice}.") from None
+        raise InputError(f"{error.fault}; {advice}.") from None
 
 
 def _kept_columns(

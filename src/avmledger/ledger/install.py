@@ -4,6 +4,7 @@ Formats only ever add tables and nullable columns. Sealed rows are never rewritt
 checkpoints keep verifying.
 """
 
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,11 @@ from pathlib import Path
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection, attach, connect, literal, quoted
 from avmledger.ledger.definitions import Definition
+
+# These repeat down long stretches of rows, so DuckDB need not try each way to compress them.
+_KEY_COLUMN = re.compile(
+    r"^    (entry_no|dataset_id|run_id|split_no) integer not null", re.MULTILINE
+)
 
 
 def prebuilt_blank() -> Path:
@@ -50,7 +56,7 @@ def install(
                 if column not in present[name]
             ]
         else:
-            statements.append(definition.statement)
+            statements.append(_KEY_COLUMN.sub(r"\g<0> using compression rle", definition.statement))
     connection.execute("use ledger;" + "\n".join(statements))
     add_comments(connection, definitions.to_seal())
     connection.execute("use memory")

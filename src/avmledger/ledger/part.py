@@ -9,8 +9,8 @@ from typing import IO, Any
 import numpy as np
 
 from avmledger.arrays import Flags
+from avmledger.ledger.column_digest import ENCODINGS, ColumnDigest
 from avmledger.ledger.definitions import tables
-from avmledger.ledger.digest import ENCODINGS, ColumnDigest
 
 Batch = dict[str, np.ndarray]
 

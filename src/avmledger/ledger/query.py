@@ -47,8 +47,7 @@ def _spare_planning(reader: Reader, sql: str) -> None:
     words = re.findall(r"\w+", sql.lower())
     used = definitions.in_dependency_order(words, definitions.released())
     if any(found.name == "findings" for found in used):
-        run_ids = reader.select_arrays("stored_runs", "run_id", ["run_id"])["run_id"].tolist()
-        spare_idle_findings(reader, run_ids or [0], besides=words)
+        spare_idle_findings(reader, reader.all_run_ids() or [0], besides=words)
 
 
 @contextmanager

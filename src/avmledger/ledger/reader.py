@@ -10,10 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
-import numpy as np
 
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
@@ -21,7 +20,11 @@ from avmledger.ledger.connection import Connection, literal, quoted
 from avmledger.ledger.digest import entry_digest
 from avmledger.ledger.queries import Name, as_sql, query_text
 
+if TYPE_CHECKING:
+    from numpy import ndarray
+
 Row = dict[str, Any]
+Arrays = dict[str, "ndarray"]
 Parameters = Sequence[Any] | Mapping[str, Any]
 Shape = TypeVar("Shape", bound=Mapping[str, Any])  # A TypedDict, or Row.
 
@@ -57,7 +60,7 @@ class Reader:
         assert not rows or _columns(shape) in ([], list(rows[0])), f"{query} gives no {shape}."
         return cast(list[Shape], rows)
 
-    def fetch_arrays(self, query: str, /, **parameters: object) -> dict[str, np.ndarray]:
+    def fetch_arrays(self, query: str, /, **parameters: object) -> Arrays:
         return self.arrays(query_text(query, **parameters))
 
     def select(
@@ -68,7 +71,7 @@ class Reader:
 
     def select_arrays(
         self, view: str, order: str = "", columns: Iterable[str] = (), /, **keys: object
-    ) -> dict[str, np.ndarray]:
+    ) -> Arrays:
         return self.arrays(selection(view, order, columns, **keys))
 
     def last(self, table: str, column: str, /, **keys: object) -> Any:
@@ -92,10 +95,9 @@ class Reader:
         rows = self.execute(sql, parameters).fetchall()
         return rows[0][0] if rows else None
 
-    def arrays(self, sql: str, parameters: Parameters = ()) -> dict[str, np.ndarray]:
+    def arrays(self, sql: str, parameters: Parameters = ()) -> Arrays:
         """Columns as NumPy arrays, masked where there are nulls."""
-        columns = self.execute(sql, parameters).fetchnumpy()
-        return {name: np.asanyarray(values) for name, values in columns.items()}
+        return cast(Arrays, self.execute(sql, parameters).fetchnumpy())
 
     def execute(self, sql: str, parameters: Parameters = ()) -> Connection:
         self.define(definitions.references(sql.replace('"', "")))
@@ -117,28 +119,23 @@ class Reader:
 
     def keep(self, view: str, run_ids: Sequence[int]) -> None:
         """Work out a costly view once for these runs, for the many queries that will read it."""
-        names = {"view": Name(view), "kept": Name(f"kept_{view}")}
         batches = [list(run_ids)]
         if run_ids[1:]:
             batches = [row["run_ids"] for row in self.fetch(Row, "runs/batches", run_ids=run_ids)]
-        for i, batch in enumerate(batches):
-            self.execute(query_text("runs/keep_more" if i else "runs/keep", run_ids=batch, **names))
-        self.execute(query_text("runs/use_kept", **names))
+        self.execute(keeping(view, [_of_runs(view, batch) for batch in batches]))
 
     def keep_side_by_side(self, views: Sequence[str], run_ids: Sequence[int]) -> None:
         """As `keep`, two at a time. DuckDB plans a query on one core, and runs a small one so."""
         self.define(views)
         search_path = self.value("select current_setting('search_path')")
-        names = [{"view": Name(view), "kept": Name(f"kept_{view}")} for view in views]
 
-        def work_out(named: dict[str, Name]) -> None:
+        def work_out(view: str) -> None:
             with self.connection.cursor() as cursor:
                 cursor.execute(f"set search_path = {literal(search_path)}")
-                cursor.execute(query_text("runs/keep", run_ids=run_ids, **named))
+                cursor.execute(keeping(view, [_of_runs(view, run_ids)]))
 
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(work_out, names))
-        self.connection.execute(";".join(query_text("runs/use_kept", **named) for named in names))
+            list(pool.map(work_out, views))
 
     def leave_empty(self, view: str) -> None:
         """Spare a union the planning and working out of one of its views."""
@@ -173,9 +170,12 @@ class Reader:
         """Whether the file's tables and views were last set up by this release."""
         return self.head_manifest.get("definitions") == definitions.fingerprint()
 
+    def all_run_ids(self) -> list[int]:
+        return [row["run_id"] for row in self.rows("select run_id from stored_runs order by 1")]
+
     def run_id(self, wanted: int | None = None) -> int:
         """The run asked for, or else the latest."""
-        known = [row["run_id"] for row in self.rows("select run_id from stored_runs order by 1")]
+        known = self.all_run_ids()
         if not known:
             raise InputError(f"{self.path} holds no run yet: record one with `avmledger run`.")
         if wanted is not None and wanted not in known:
@@ -221,6 +221,19 @@ def selection(view: str, order: str = "", columns: Iterable[str] = (), /, **keys
     where = " and ".join(["true", *(f"{name} in ({as_sql(key)})" for name, key in keys.items())])
     listed = ", ".join(map(quoted, columns)) or "*"
     return f"select {listed} from {view} where {where}" + (order and f" order by {order}")
+
+
+def keeping(view: str, queries: Sequence[str]) -> str:
+    """Statements that store the queries' rows, and answer later queries on the view from them."""
+    kept = f"kept_{view}"
+    return (
+        f"create table {kept} as {f'; insert into {kept} '.join(queries)}; "
+        f"create or replace view {view} as from {kept}"
+    )
+
+
+def _of_runs(view: str, run_ids: Sequence[int]) -> str:
+    return query_text("runs/kept_rows", view=Name(view), run_ids=run_ids)
 
 
 def first(rows: Sequence[Shape]) -> Shape | None:

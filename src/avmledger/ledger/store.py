@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -21,9 +22,11 @@ from avmledger.ledger.connection import (
 )
 from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
-from avmledger.ledger.writer import Writer
 from avmledger.listener import Listener
 from avmledger.outputs import draft_of, is_writable
+
+if TYPE_CHECKING:
+    from avmledger.ledger.writer import Writer
 
 DEFAULT_PATH = "avmledger.duckdb"
 READ_WAIT_SECONDS = 60
@@ -70,8 +73,12 @@ class LedgerFile:
             yield Reader(connection, self.path)
 
     @contextmanager
-    def write(self, *, create: bool = False, wait_seconds: float | None = None) -> Iterator[Writer]:
+    def write(
+        self, *, create: bool = False, wait_seconds: float | None = None
+    ) -> Iterator["Writer"]:
         """By default it waits for as long as it takes, so that finished work is not lost."""
+        from avmledger.ledger.writer import Writer  # It needs NumPy, and most reading does not.
+
         if not create:
             self.require()
         self.check_recordable()

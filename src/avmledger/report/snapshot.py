@@ -11,7 +11,7 @@ from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
 from avmledger.ledger.connection import Connection
 from avmledger.ledger.queries import Name, query_text
-from avmledger.ledger.reader import Parameters, Reader, Row
+from avmledger.ledger.reader import Parameters, Reader, Row, keeping
 from avmledger.ledger.store import DEFAULT_PATH, LedgerFile
 from avmledger.ledger.verify import Problem
 from avmledger.ledger.verify.chain import check_chain
@@ -71,13 +71,12 @@ class Snapshot(Reader):
         """As `keep`, a slice at a time. Each is a run, with the column's first and last value."""
         self._empty_cache()
         names = {"view": Name(view), "key": Name(column)}
-        for i, (run_id, first, last) in enumerate(slices):
-            rows = query_text("runs/slice", run_id=run_id, lowest=first, highest=last, **names)
-            self.execute(
-                f"insert into kept_{view} {rows}" if i else f"create table kept_{view} as {rows}"
-            )
-        if slices:
-            self.execute(query_text("runs/use_kept", kept=Name(f"kept_{view}"), **names))
+        queries = [
+            query_text("runs/slice", run_id=run_id, lowest=first, highest=last, **names)
+            for run_id, first, last in slices
+        ]
+        if queries:
+            self.execute(keeping(view, queries))
 
     def keep_meanwhile(self, view: str, run_ids: Sequence[int]) -> None:
         """As `keep`, on the other core if there is a pool. A query that names the view waits."""

@@ -32,7 +32,11 @@ Line = tuple[int, list[str]]  # A row, and the line on which it starts.
 
 
 class WrongEncoding(InputError):
-    """Its first sentence is the fault, and the rest is advice."""
+    """A caller whose file --encoding does not govern gives its own advice after the `fault`."""
+
+    def __init__(self, title: str, encoding: str, line: int) -> None:
+        self.fault = f"{title} is not text in {encoding}, on line {line}"
+        super().__init__(f"{self.fault}. {_NAME_THE_ENCODING}")
 
 
 def read_delimited(data: bytes, title: str, options: ReadOptions) -> Table:
@@ -103,12 +107,11 @@ def _as_utf8(data: bytes, title: str, encoding: str) -> bytes:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         line = len((data[: getattr(error, "start", 0)] + b".").splitlines())
-        fault = f"{title} is not text in {encoding}, on line {line}"
-        raise WrongEncoding(f"{fault}. {_NAME_THE_ENCODING}") from None
+        raise WrongEncoding(title, encoding, line) from None
     except (LookupError, ValueError):
         raise InputError(f"'{encoding}' is not an encoding. {_NAME_THE_ENCODING}") from None
     if len(_CONTROL.findall(text[:4096])) > max(len(text[:4096]) / 20, 5):
-        raise WrongEncoding(f"{title} is not text in {encoding}, on line 1. {_NAME_THE_ENCODING}")
+        raise WrongEncoding(title, encoding, 1)
     return text.replace(BREAK, "").removesuffix("\x1a").encode(errors="replace")
 
 

@@ -21,7 +21,7 @@ def join(columns: Columns, asked: JoinOptions) -> None:
     try:
         areas = Columns(open_source(asked.data, options), options)
     except WrongEncoding as error:  # --encoding is the main file's.
-        raise InputError(f"{str(error).partition('. Try')[0]}; save it as UTF-8.") from None
+        raise InputError(f"{error.fault}; save it as UTF-8.") from None
     table, area_key = areas.table, areas.find(on, "--on")
 
     area_rows: dict[str, int] = {}

@@ -10,8 +10,8 @@ import duckdb
 import numpy as np
 
 from avmledger.ledger import definitions
+from avmledger.ledger.column_digest import ColumnDigest
 from avmledger.ledger.connection import Connection, first_line, quoted
-from avmledger.ledger.digest import ColumnDigest
 from avmledger.ledger.queries import as_sql
 from avmledger.ledger.reader import Reader, Row, parse_manifest
 from avmledger.ledger.verify import Problem

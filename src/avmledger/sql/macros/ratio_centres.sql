@@ -28,7 +28,9 @@ create macro ratio_centres(scope) as table
                 case
                     when is_ranked and len(inside) > 500
                         then list_aggregate(
-                            list_transform(inside, lambda s: worth_of(s.price, s.valuation, centre)),
+                            list_transform(
+                                inside, lambda s: worth_of(s.price, s.valuation, centre)
+                            ),
                             'quantile_disc',
                             [0.11, 0.89]
                         )

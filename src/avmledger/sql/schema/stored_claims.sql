@@ -2,8 +2,8 @@
 -- source_row is the sale's row in the supplier's own file, if it has one, and roll_row its
 -- parcel's in the roll.
 create table stored_claims (
-    entry_no integer not null using compression rle,
-    run_id integer not null using compression rle,
+    entry_no integer not null,
+    run_id integer not null,
     sale_no integer not null,
     valuation double,
     lower_bound double,

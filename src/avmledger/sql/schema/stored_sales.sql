@@ -1,7 +1,7 @@
 -- One row per usable sale. With no id column, property_id is null.
 create table stored_sales (
-    entry_no integer not null using compression rle,
-    dataset_id integer not null using compression rle,
+    entry_no integer not null,
+    dataset_id integer not null,
     sale_no integer not null,
     source_row integer not null,
     property_id varchar,

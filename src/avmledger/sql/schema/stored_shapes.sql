@@ -1,9 +1,9 @@
 -- What else went into a calibration score or an interval, for the methods that use more than
 -- the valuation.
 create table stored_shapes (
-    entry_no integer not null using compression rle,
-    run_id integer not null using compression rle,
-    split_no integer not null using compression rle,
+    entry_no integer not null,
+    run_id integer not null,
+    split_no integer not null,
     sale_no integer not null,
     group_no integer,
     fold integer,

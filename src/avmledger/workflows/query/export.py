@@ -63,7 +63,7 @@ def export(ledger: LedgerFile, folder: Path) -> Row:
             names = [n for n, d in definitions.released().items() if d.kind == "view"]
             names = [n for n in names if n not in _LEFT_OUT]
             names += sorted(row["table_name"] for row in reader.select(Row, "datasets"))
-            if run_ids := [row["run_id"] for row in reader.select(Row, "runs")]:
+            if run_ids := reader.all_run_ids():
                 reader.keep("findings", run_ids)
             files: list[Row] = []
             for name in names:

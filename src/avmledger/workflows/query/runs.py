@@ -54,8 +54,7 @@ def runs_frame(ledger: LedgerFile) -> "DataFrame":
 @contextmanager
 def _judged(ledger: LedgerFile) -> Iterator[Reader]:
     with ledger.read() as reader:
-        run_ids = reader.select_arrays("stored_runs", "run_id", ["run_id"])["run_id"]
-        keep_binding_findings(reader, run_ids.tolist())
+        keep_binding_findings(reader, reader.all_run_ids())
         yield reader
 
 

@@ -1,19 +1,15 @@
-"""`sql` and `schema`: a user's own questions."""
+"""`sql`: a user's own questions."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from avmledger.errors import InputError
-from avmledger.ledger import definitions, query
-from avmledger.ledger.connection import quoted
-from avmledger.ledger.reader import Reader, Row, selection
+from avmledger.ledger import query
+from avmledger.ledger.reader import Reader
 from avmledger.ledger.store import LedgerFile
 from avmledger.outputs import replacing
 from avmledger.spreadsheets import Sheet
-from avmledger.templating import phrases
-from avmledger.wording import nearest
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -63,32 +59,6 @@ def to_workbook(ledger: LedgerFile, sql: str, path: Path) -> None:
         about = Sheet("Query", ["query", "checkpoint"], [[sql, reader.checkpoint]])
         result = Sheet("Result", *_result(reader, sql))
         write_xlsx(path, [result, about], footer=reader.checkpoint)
-
-
-def schema(ledger: LedgerFile, name: str | None = None) -> list[Row]:
-    """Every view and dataset table or, given a name, that one's columns."""
-    with ledger.read() as reader:
-        meanings = {n: d.meaning for n, d in definitions.released().items() if d.kind == "view"}
-        for dataset in reader.select(Row, "datasets", "dataset_id"):
-            meanings[dataset["table_name"]] = phrases.schema.dataset_table(dataset)
-        if name is None:
-            return [{"name": view, "meaning": meaning} for view, meaning in meanings.items()]
-        name = name.lower()
-        if name not in meanings:
-            raise InputError(f"There is no view '{name}': {nearest(name, meanings)}")
-        described = reader.execute(f"{selection(quoted(name))} limit 0").description
-    is_view = name in definitions.released()
-    columns = [
-        {
-            "name": column,
-            "type": str(sql_type).lower(),
-            "meaning": definitions.column_meaning(name, column)
-            if is_view or column == "sale_no"
-            else None,
-        }
-        for column, sql_type, *_ in described
-    ]
-    return [{"name": name, "meaning": meanings[name], "columns": columns}]
 
 
 @contextmanager

@@ -1,5 +1,0 @@
--- Work a view out once for some runs.
-create table $kept as
-select * from $view  -- noqa: AM04
--- DuckDB carries a range through joins, but not a list.
-where run_id between list_min([$run_ids]) and list_max([$run_ids]) and run_id in ($run_ids);
