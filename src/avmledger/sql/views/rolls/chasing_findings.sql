@@ -1,21 +1,15 @@
 -- The findings on sales chasing. A group has one only if it is settled, so that a thin town's
 -- level, uniformity and equity can still hold.
 create view chasing_findings as
-with tested as (
+with placed as (
     select
         test.*,
         subgroups.kind,
         subgroups.subgroup_no,
+        standard.false_alarm_rate,
+        standard.share_margin,
         least(test.n_suspects, test.n_others) >= standard.min_sales as is_adequate,
-        is_adequate and test.z > refuting_z(
-            standard.false_alarm_rate,
-            count(*) over (partition by test.run_id, subgroups.subgroup_no = 0)
-        ) as is_refuted,
-        normal_quantile(0.95) * test.standard_error as margin,
-        doubt(
-            is_adequate, test.chance, test.chance - margin, test.chance + margin, null,
-            test.max_chance, standard.share_margin
-        ) as doubt
+        count(*) over (partition by test.run_id, subgroups.subgroup_no = 0) as n_tests
     from sales_chasing as test
     inner join subgroups
         on
@@ -23,6 +17,16 @@ with tested as (
             and test.dimension = subgroups.dimension
             and test.subgroup = subgroups.subgroup
     inner join run_standards as standard on test.run_id = standard.run_id
+),
+
+tested as (
+    select
+        *,
+        is_adequate and z > refuting_z(false_alarm_rate, n_tests) as is_refuted,
+        normal_quantile(0.95) * standard_error as margin,
+        doubt(is_adequate, chance, chance - margin, chance + margin, null, max_chance, share_margin)
+            as doubt
+    from placed
 )
 
 select

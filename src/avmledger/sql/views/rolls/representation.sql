@@ -53,7 +53,8 @@ summed as (
 select
     *,
     n_parcels / sum(n_parcels) over by_dimension as parcel_share,
-    finite_or_null(n_sold / sum(n_sold) over by_dimension) as sold_share,
+    case when sum(n_sold) over by_dimension > 0 then n_sold / sum(n_sold) over by_dimension end
+        as sold_share,
     total_value / sum(total_value) over by_dimension as value_share
 from summed
 window by_dimension as (partition by run_id, dimension);
