@@ -9,7 +9,6 @@ create macro ratio_groups(scope) as table
     from (
         select
             grouped.*,
-            subgroups.kind,
             strata.stratum is not null as is_stratum,
             unnest(case
                 when grouped.last_trimmed is null or (scope = 'whole' and not grouped.is_judged)
@@ -24,6 +23,7 @@ create macro ratio_groups(scope) as table
                 tested.split_no,
                 tested.is_judged,
                 member.subgroup_no,
+                member.kind,
                 list_sort(list({
                     'price': tested.price,
                     'valuation': tested.valuation,
@@ -39,6 +39,7 @@ create macro ratio_groups(scope) as table
                     run_id,
                     sale_no,
                     0 as subgroup_no,
+                    'all' as kind,
                     null as only_regime
                 from stored_runs
                 inner join stored_sales using (dataset_id)
@@ -47,6 +48,7 @@ create macro ratio_groups(scope) as table
                     run_id,
                     sale_no,
                     subgroup_no,
+                    kind,
                     only_regime
                 from subgroup_members
                 where kind <> 'segment' and scope not in ('whole', 'claims')
@@ -56,8 +58,6 @@ create macro ratio_groups(scope) as table
                 and (scope <> 'strata' or member.subgroup_no in (0, tested.stratum_no))
             group by all
         ) as grouped
-        inner join subgroups
-            on grouped.run_id = subgroups.run_id and grouped.subgroup_no = subgroups.subgroup_no
         left join stored_strata as strata
             on grouped.run_id = strata.run_id and grouped.subgroup_no = strata.subgroup_no
     ) as versions;
