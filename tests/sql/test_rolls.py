@@ -165,6 +165,7 @@ def test_two_years_in_one_file_are_both_judged_and_only_the_low_one_fails(ledger
     assert levels.set_index("subgroup").verdict.to_dict() == {"2025": "holds", "2026": "fails"}
     assert ledger.sql("select reason from exclusions").reason.tolist() == ["repeated sale"] * 3
     assert len(ledger.sql("select distinct cluster_no from sale_clusters")) == 80
+    assert "extra_rows" not in set(run.findings.statistic)
 
 
 def test_the_screening_says_what_a_portfolio_deed_would_have_done(ledger):

@@ -17,6 +17,7 @@ VENDORS = {
     "listing": {"valuation": "from_listing"},
     "redlining": {"valuation": "patchy"},
     "low": {"valuation": "low"},
+    "selective": {"confidence": "on_hits"},
     "worst": {"valuation": "worst", "confidence": "sure"},
 }
 
@@ -32,6 +33,7 @@ def sales():
     return sales.assign(
         price=price,
         fsd=fsd,
+        on_hits=np.where((sales.value / price - 1).abs() <= 0.1, 99, np.nan),
         tight=fsd / 1.4,
         score=(100 * chance).round(),
         boast=np.minimum(chance + 0.08, 1),
@@ -91,6 +93,12 @@ def test_each_fault_fails_for_its_own_reason(found):
     assert failures(found, "low") == {("undervalued_gap", "true")}
     # The group that is behind is the largest, and within availability's 20 points of the whole.
     assert failures(found, "redlining") == {("hit_rate_gap", "false")}
+
+
+def test_scores_that_are_blank_on_the_misses_are_not_shown_to_hold(runs, found):
+    gap = found.loc["selective", "confidence_gap", "all"]
+    assert (gap.estimate, gap.reason) == (pytest.approx(0.01), "missing_scores")
+    assert pd.isna(gap.sales_needed) and runs["selective"].verdict == "unclear"
 
 
 def test_the_cutoffs_and_buckets_are_what_pandas_gives(runs, sales):

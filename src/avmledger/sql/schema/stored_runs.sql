@@ -45,5 +45,6 @@ create table stored_runs (
     max_change_gap double,
     max_odd_change double,
     max_closer_before double,
-    assessment_level double
+    assessment_level double,
+    n_extra_rows integer
 );

@@ -24,6 +24,7 @@ _LEFT_OUT = {
     "bias_findings",
     "coverage_by_level",
     "coverage_findings",
+    "extra_row_findings",
     "fairness_findings",
     "group_findings",
     "chasing_findings",

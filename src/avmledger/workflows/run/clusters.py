@@ -49,6 +49,18 @@ def shared_sales(sales: Sales) -> Ints | None:
     return codes if is_repeat.any() else None
 
 
+def count_extra_rows(sales: Sales, dimensions: Sequence[Dimension], binding: Sequence[str]) -> int:
+    """Rows that give a sale once more. Those of rolls that a group tells apart do not count."""
+    codes, sold_on = sales.property_codes, sales.sold_on
+    if codes is None or (sold_on is None and not sales.options.sale_key):
+        return 0
+    groups = [each.codes for each in dimensions if each.kind == "column" and "ratio" in binding]
+    keys = [codes, sales.price, *groups]
+    if sold_on is None:
+        return int(repeats(keys, np.ones(len(sales), bool)).sum())
+    return int(repeats([sold_on, *keys], ~np.isnat(sold_on)).sum())
+
+
 def cluster_rows(
     units: Ints,
     dimensions: Sequence[Dimension],

@@ -17,6 +17,7 @@ from avmledger.ledger.row_types import RunRow
 from avmledger.options.base import declared
 from avmledger.options.run import PlanOptions, RunOptions
 from avmledger.version import VERSION
+from avmledger.workflows.run.clusters import count_extra_rows
 from avmledger.workflows.run.planning import PlannedRun
 from avmledger.workflows.run.profile import has_ranges
 from avmledger.workflows.run.roll_rows import roll_record
@@ -32,7 +33,7 @@ _SETTINGS = declared(RunOptions).keys() - {
 def run_record(audit: PlannedRun) -> dict[str, Any]:
     """The row for stored_runs, less its fingerprint."""
     recipe, profile, claims = audit.inputs.recipe, audit.profile, audit.claims
-    alpha = float(1 - recipe.level)
+    alpha, binding = float(1 - recipe.level), profile["binding"]
     settings = {name: getattr(audit.options, name) for name in _SETTINGS}
     settings |= {"level": float(recipe.level), "models_version": recipe.models_version}
     settings |= {"params": _params(audit), "profile": profile, "ties_at_cuts": _ties_at_cuts(audit)}
@@ -63,8 +64,9 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
         "is_time_adjusted": claims is not None and claims.time_factor is not None,
         "trend_error": claims and claims.trend_error,
         "assessment_level": assessed_share(audit.options) if claims else None,
+        "n_extra_rows": claims and count_extra_rows(audit.sales, audit.dimensions, binding),
         "has_ranges": has_ranges(audit.options),
-        "binding_topics": ",".join(profile["binding"]),
+        "binding_topics": ",".join(binding),
         "fails_above": round(alpha + profile["fail_margin"], 10),
         "holds_up_to": round(alpha + profile["hold_margin"], 10),
         **{name: profile[name] for name in tolerances},

@@ -15,7 +15,7 @@ from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
 from avmledger.workflows.live.revalue import issued_properties
 from avmledger.workflows.live.split import fit_and_value
-from avmledger.workflows.run.clusters import cluster_columns
+from avmledger.workflows.run.clusters import cluster_columns, count_extra_rows
 from avmledger.workflows.run.planning import PlannedRun, plan_runs
 from avmledger.workflows.run.record import recorded_options
 from avmledger.workflows.run.rows import audited_splits
@@ -69,7 +69,7 @@ def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
 
 
 def _replay_standards(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:
-    """The trend's error and the clusters, which widen the intervals that verdicts use."""
+    """The trend's error, the extra rows and the clusters, which verdicts allow for."""
     run_id = run["run_id"]
     with ledger.read() as reader:
         [stored] = reader.select(Row, "stored_runs", run_id=run_id)
@@ -79,6 +79,11 @@ def _replay_standards(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Ite
     error = audit.claims and audit.claims.trend_error
     if abs((stored["trend_error"] or 0) - (error or 0)) > TOLERANCE:
         problem = f"trend_error is recorded as {stored['trend_error']}, but a refit gives {error}"
+        yield Problem(run["entry_no"], "stored_runs", f"run {run_id}, {problem}")
+    binding = stored["binding_topics"].split(",")
+    n_extra = audit.claims and count_extra_rows(audit.sales, audit.dimensions, binding)
+    if stored["n_extra_rows"] != n_extra:
+        problem = f"n_extra_rows is recorded as {stored['n_extra_rows']}, but there are {n_extra}"
         yield Problem(run["entry_no"], "stored_runs", f"run {run_id}, {problem}")
     again = cluster_columns(np.empty(0, int) if audit.clusters is None else audit.clusters)
     if not all(np.array_equal(clustered[name], values) for name, values in again.items()):

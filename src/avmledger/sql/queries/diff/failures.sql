@@ -24,7 +24,8 @@ matched as (
         regime,
         kind,
         dimension,
-        arg_max(subgroup, run_id = $run_b) as subgroup,
+        -- A band is named by its edges in a run where it fails.
+        arg_max(subgroup, (verdict = 'fails', run_id = $run_b)) as subgroup,
         bool_or(is_binding) as is_binding,
         max(estimate) filter (where run_id = $run_a) as estimate_a,
         max(estimate) filter (where run_id = $run_b) as estimate_b,

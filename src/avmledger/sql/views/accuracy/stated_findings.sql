@@ -36,8 +36,12 @@ ranged as (
             when is_score then standard.share_margin
             else standard.range_margin * 2 * abs(standard.max_fsd_ratio - 1)
         end as margin,
+        -- The values that have no score could be the misses.
+        is_score and stacked.subgroup_no = 0
+        and 1 - stacked.n_sales / split.n_test > standard.max_faulty_share + 1e-12 as lacks_scores,
         count(*) over (partition by stacked.run_id, stacked.subgroup_no = 0) as n_tests
     from stacked
+    inner join stored_splits as split on stacked.run_id = split.run_id and split.regime = 'supplied'
     inner join run_standards as standard on stacked.run_id = standard.run_id
     inner join stored_subgroups as subgroup
         on stacked.run_id = subgroup.run_id and stacked.subgroup_no = subgroup.subgroup_no
@@ -69,7 +73,10 @@ judged as (
             when is_score then estimate + stricter * reach < range_low
             else estimate * exp(-stricter * reach) > range_high
         end as is_refuted,
-        doubt(is_adequate, estimate, ci_low, ci_high, range_low, range_high, margin) as doubt
+        case
+            when lacks_scores then 'missing_scores'
+            else doubt(is_adequate, estimate, ci_low, ci_high, range_low, range_high, margin)
+        end as doubt
     from bounded
 )
 
@@ -92,6 +99,10 @@ select
     range_low,
     range_high,
     case when not is_refuted then doubt end as reason,
-    n_sales * growth_to_settle(estimate, ci_low, ci_high, range_low, range_high, margin, stricter)
-        as sales_needed
+    case
+        when not lacks_scores
+            then n_sales * growth_to_settle(
+                estimate, ci_low, ci_high, range_low, range_high, margin, stricter
+            )
+    end as sales_needed
 from judged;

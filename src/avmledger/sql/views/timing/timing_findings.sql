@@ -1,5 +1,6 @@
 -- For supplied figures, the findings on whether the test is fair: whether the values came before
--- the sales, whether they copy the prices, and whether the market moved in between.
+-- the sales, whether they copy the prices, whether the market moved in between, and whether each
+-- sale counts once.
 create view timing_findings as
 with dated as (
     select
@@ -20,6 +21,7 @@ timed as (
         count(*) as n_sales,
         1 - count(days) / count(*) as share_undated,
         count(*) filter (where days < 0) / count(*) as share_after_sale,
+        count(*) filter (where days = 0) / count(*) as share_on_day,
         avg((abs(error) <= 0.01)::double) as share_at_price,
         quantile_cont(abs(days), 0.9) / 30.4375 as months_apart,
         regr_slope(error, days) as slope,
@@ -89,6 +91,8 @@ tested as (
                     when share_after_sale > 0 and claims_blindness then 'dated_after_sale'
                     when share_after_sale > 0 then 'roll_after_sales'
                     when not is_dated then 'no_dates'
+                    -- Such dates only repeat the sales' own.
+                    when share_on_day > 0.5 and claims_blindness then 'dated_on_sale'
                     when is_too_accurate and is_adequate then 'too_accurate'
                 end
             when statistic = 'months_apart'
@@ -119,4 +123,6 @@ select
     case when statistic = 'market_movement' then -range_high end as range_low,
     range_high,
     case when not is_refuted or statistic = 'market_movement' then doubt end as reason
-from tested;
+from tested
+union all by name
+select * from extra_row_findings; -- noqa: AM04
