@@ -1,5 +1,6 @@
 """Rows on their way to one table: typed, hashed and, when there are many, kept on disk."""
 
+import math
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,27 @@ Batch = dict[str, np.ndarray]
 _BATCH_BYTES = 32 * 2**20
 
 
+class _Buffer:
+    """Where batches are merged. Each overwrites the last, as fresh memory is slow to touch."""
+
+    def __init__(self) -> None:
+        self._bytes = np.empty(0, np.uint8)
+
+    def merged(self, batches: list[Batch]) -> Batch:
+        n_rows = sum(len(next(iter(batch.values()))) for batch in batches)
+        if len(self._bytes) < (most := 8 * n_rows * len(batches[0])):
+            # Pages that are never written to cost nothing.
+            self._bytes = np.empty(max(most, 4 * _BATCH_BYTES), np.uint8)
+        merged, start = {}, 0
+        for name in batches[0]:
+            pieces = [batch[name] for batch in batches]
+            dtype = np.result_type(*{piece.dtype for piece in pieces})
+            room = None if dtype.hasobject else np.ndarray(n_rows, dtype, self._bytes, start)
+            merged[name] = np.concatenate(pieces, out=room)
+            start += 8 * math.ceil(merged[name].nbytes / 8)
+        return merged
+
+
 class Staging:
     """Memory for the parts of one entry. Past a budget their numbers wait in a nameless file."""
 
@@ -24,6 +46,7 @@ class Staging:
         self._folder = folder
         self._bytes_left = budget_bytes
         self._file: IO[bytes] | None = None
+        self.buffer = _Buffer()
 
     def keep(self, values: np.ndarray) -> np.ndarray | int:
         """The array itself, or where it now lies in the file."""
@@ -45,6 +68,7 @@ class Staging:
         return values
 
     def close(self) -> None:
+        self.buffer = _Buffer()
         if self._file is not None:
             self._file.close()
 
@@ -100,10 +124,10 @@ class Part:
     def batches(self) -> Iterator[Batch]:
         """The rows again, in batches large enough for DuckDB to spread over its cores.
 
-        Each batch overwrites the last, since DuckDB keeps all that it is given until the commit.
+        They share a buffer, since DuckDB keeps all that it is given until the commit.
         """
         fetch = self._staging.fetch if self._staging else np.asarray
-        buffers: Batch = {}
+        buffer = self._staging.buffer if self._staging else _Buffer()
         waiting: list[Batch] = []
         for batch in self._batches:
             waiting.append({name: fetch(kept) for name, kept in batch.items()})
@@ -111,7 +135,7 @@ class Part:
             if len(self._batches) == 1:
                 yield waiting[0]
             elif n_bytes >= _BATCH_BYTES or batch is self._batches[-1]:
-                merged, waiting = _merged(waiting, buffers), []
+                merged, waiting = buffer.merged(waiting), []
                 yield merged
 
     def digests(self) -> dict[str, str]:
@@ -133,17 +157,6 @@ def stamp(parts: Iterable[Part], **stamps: int | str) -> list[Stamped]:
         Stamped(part, {k: v for k, v in stamps.items() if k in part.column_types}, part.table)
         for part in parts
     ]
-
-
-def _merged(batches: list[Batch], buffers: Batch) -> Batch:
-    merged = {}
-    for name in batches[0]:
-        pieces = [batch[name] for batch in batches]
-        n_rows, dtype = sum(map(len, pieces)), np.result_type(*{piece.dtype for piece in pieces})
-        if name not in buffers or buffers[name].dtype != dtype or len(buffers[name]) < n_rows:
-            buffers[name] = np.empty(2 * n_rows, dtype)  # Pages never written to cost nothing.
-        merged[name] = np.concatenate(pieces, out=buffers[name][:n_rows])
-    return merged
 
 
 def _typed(given: Any, sql_type: str) -> tuple[np.ndarray, Flags | None]:

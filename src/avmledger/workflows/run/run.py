@@ -130,6 +130,8 @@ def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Re
         with ledger.write(create=True) as writer:
             known = writer.ids_by_fingerprint("run")
             new_ids = _append(writer, dataset, staged, known, prints)
+            del sales, dataset, hashing, staged  # The summaries can have their memory.
+            staging.close()
             run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
             # Read while the rows are still in memory, which opening the file again would lose.
             summaries = run_summaries(writer, run_ids) if summarise else [{} for _ in run_ids]
