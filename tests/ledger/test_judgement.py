@@ -23,7 +23,8 @@ def test_sparing_the_views_that_have_no_rows_loses_no_finding(copy):
             reader.keep("findings", [run_id])
             whole = judgement.judge(reader, run_id)
         with copy.file.read() as reader:
-            assert judgement.keep_deciding_findings(reader, [run_id], 1000) == []
+            assert judgement.slow_topics(reader, [run_id], 1000) == []
+            judgement.keep_deciding_findings(reader, [run_id], 1000)
             assert judgement.judge(reader, run_id) == whole | {
                 "findings": nearly(whole["findings"])
             }

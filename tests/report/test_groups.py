@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from support import ROLES, run_cli, strict_json, vendor_sales
 
-from avmledger.ledger.judgement import keep_binding_findings
+from avmledger.ledger.judgement import keep_deciding_findings
 from avmledger.ledger.reader import Row
 from avmledger.report import write
 
@@ -43,7 +43,7 @@ def test_a_group_with_no_ranges_does_not_hold_on_its_other_checks(ledger):
     sales.loc[sales["district"] == "North", "fsd"] = None
     ledger.run(sales, **ROLES, valuation="value", fsd="fsd", group=["district"], splits=1)
     with ledger.file.read() as reader:
-        keep_binding_findings(reader, [1])
+        keep_deciding_findings(reader, [1])
         [north] = reader.select(Row, "group_verdicts", subgroup="North")
         bands = reader.select(Row, "group_verdicts", kind="stated_fsd")
     assert (north["n_holds"], north["n_fails"], north["n_unclear"]) == (2, 0, 0)

@@ -8,7 +8,7 @@ from typing import Any
 from pandas import DataFrame
 
 from avmledger.errors import InputError
-from avmledger.ledger.judgement import keep_binding_findings, keep_findings
+from avmledger.ledger.judgement import keep_deciding_findings, keep_findings
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.reader import Reader, selection
 from avmledger.ledger.store import LedgerFile
@@ -44,7 +44,7 @@ class Run:
     @property
     def verdict(self) -> str:
         """holds, fails or unclear."""
-        return str(self._judged("run_verdicts", "", keep_binding_findings)["verdict"].item())
+        return str(self._judged("run_verdicts", "", keep_deciding_findings)["verdict"].item())
 
     @property
     def topic_verdicts(self) -> DataFrame:

@@ -73,21 +73,13 @@ def keep_findings(
     reader.keep("findings", run_ids)
 
 
-def keep_deciding_findings(
-    reader: Reader, run_ids: Sequence[int], most_sales: int, also: Sequence[str] = ()
-) -> list[str]:
-    """Past `most_sales`, slow topics that do not count are left out. Returns those."""
-    left_out = _slow_topics(reader, run_ids, most_sales)
-    keep_findings(reader, run_ids, left_out, also)
-    return left_out
+def keep_deciding_findings(reader: Reader, run_ids: Sequence[int], most_sales: int = 0) -> None:
+    """For a command that can do without the findings that do not count."""
+    keep_findings(reader, run_ids, slow_topics(reader, run_ids, most_sales))
 
 
-def keep_binding_findings(reader: Reader, run_ids: Sequence[int]) -> None:
-    """For a command that shows no finding but those that count."""
-    keep_findings(reader, run_ids, _slow_topics(reader, run_ids, 0))
-
-
-def _slow_topics(reader: Reader, run_ids: Sequence[int], most_sales: int) -> list[str]:
+def slow_topics(reader: Reader, run_ids: Sequence[int], most_sales: int) -> list[str]:
+    """Those that do not count, and are slow for a run of over `most_sales`."""
     slow = reader.fetch(Row, "runs/slow_topics", run_ids=run_ids, most_sales=most_sales)
     return [row["topic"] for row in slow]
 

@@ -28,6 +28,8 @@ def test_only_topics_that_do_not_count_are_left_out(ledger, monkeypatch, sales, 
     short = summarised()
     assert (whole["topics_left_out"], short["topics_left_out"]) == ([], left_out)
     assert short["verdict"] == whole["verdict"]
+    if "valuation" in options:
+        assert whole["ratio_study"] and bool(short["ratio_study"]) == ("ratio" not in left_out)
     assert short["topics"] == [row for row in whole["topics"] if row["topic"] not in left_out]
     assert ledger.check() == (whole["verdict"] == "holds")
     [listed] = ledger.runs().to_dict("records")

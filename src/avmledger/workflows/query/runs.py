@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
-from avmledger.ledger.judgement import keep_binding_findings
+from avmledger.ledger.judgement import keep_deciding_findings
 from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
@@ -54,7 +54,7 @@ def runs_frame(ledger: LedgerFile) -> "DataFrame":
 @contextmanager
 def _judged(ledger: LedgerFile) -> Iterator[Reader]:
     with ledger.read() as reader:
-        keep_binding_findings(reader, reader.all_run_ids())
+        keep_deciding_findings(reader, reader.all_run_ids())
         yield reader
 
 

@@ -3,7 +3,13 @@
 from typing import TypedDict
 
 from avmledger.errors import InputError
-from avmledger.ledger.judgement import Judgement, judge, keep_binding_findings, keep_findings, worst
+from avmledger.ledger.judgement import (
+    Judgement,
+    judge,
+    keep_deciding_findings,
+    keep_findings,
+    worst,
+)
 from avmledger.ledger.overview import run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Finding, Verdict
@@ -38,7 +44,7 @@ def check(options: CheckOptions, ledger: LedgerFile) -> Checked:
         if options.topic or options.regime:
             keep_findings(reader, run_ids)
         else:
-            keep_binding_findings(reader, run_ids)
+            keep_deciding_findings(reader, run_ids)
         runs = [{**run_overview(reader, i), **_gated(reader, i, options)} for i in run_ids]
     findings: list[Finding] = [finding for run in runs for finding in run["findings"]]
     verdict = worst(run["verdict"] for run in runs)

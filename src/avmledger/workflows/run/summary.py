@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from avmledger.data.sales.usable import Sales
-from avmledger.ledger.judgement import judge, keep_deciding_findings
+from avmledger.ledger.judgement import judge, keep_findings, slow_topics
 from avmledger.ledger.overview import in_regime_order, run_overview
 from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import Verdict
@@ -31,20 +31,20 @@ class CoverageTest(TypedDict):
 
 
 def run_summaries(reader: Reader, run_ids: list[int], has_findings: bool = False) -> list[Row]:
-    runs, left_out = [run_overview(reader, run_id) for run_id in run_ids], []
+    left_out = [] if has_findings else slow_topics(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC)
+    runs = [run_overview(reader, run_id) | {"topics_left_out": left_out} for run_id in run_ids]
     if not has_findings:
-        also = ["ratio_summary"] if all(map(_has_study, runs)) else []
-        left_out = keep_deciding_findings(reader, run_ids, MOST_SALES_FOR_EVERY_TOPIC, also)
+        keep_findings(reader, run_ids, left_out, ["ratio_summary"] * all(map(_has_study, runs)))
         if "roll" in runs[0]["settings"]:
             reader.keep("equalization", run_ids)  # The roll's level is made of it too.
-    return [_run_summary(reader, run) | {"topics_left_out": left_out} for run in runs]
+    return [_run_summary(reader, run) for run in runs]
 
 
 def _has_study(run: Row) -> bool:
     """For a plan's suppliers the verdict's line on ratios is enough, unless they count."""
     settings = run["settings"]
     is_wanted = not settings.get("is_vendor") or "ratio" in settings["profile"]["binding"]
-    return run["model"] == "supplied" and is_wanted
+    return run["model"] == "supplied" and is_wanted and "ratio" not in run["topics_left_out"]
 
 
 def _run_summary(reader: Reader, run: Row) -> Row:
