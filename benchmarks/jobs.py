@@ -17,7 +17,6 @@ import avmledger
 
 SIZES = (500, 20_000, 500_000)
 ROLES = "--target price --id parcel --date sold"
-MOST_SALES_IN_A_WORKBOOK = 100_000
 
 
 def commands(folder, lines):
@@ -62,9 +61,8 @@ def roll(folder, n_sales):
         "`run --roll`": f"run sales.csv {ROLES} {study}",
         "`check`": "check",
         "`report`": "report -o report.html",
+        "`report`, a workbook": "report -o study.xlsx",
     }
-    if n_sales <= MOST_SALES_IN_A_WORKBOOK:
-        lines["`report`, a workbook"] = "report -o study.xlsx"
     yield from commands(folder, lines)
     yield from members(folder, "ratio_study equalization trimmed_sales")
 
@@ -100,7 +98,7 @@ def table(job, sizes):
     print(f"| {job.__name__.title()} | " + " | ".join(f"{n:,}" for n in sizes) + " |")
     print("|---|" + "--:|" * len(sizes))
     for name in columns[0]:
-        cells = (f"{times[name]:.2f}" if name in times else "" for times in columns)
+        cells = (f"{times[name]:.2f}" for times in columns)
         print(f"| {name} | {' | '.join(cells)} |")
     print(flush=True)
 

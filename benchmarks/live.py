@@ -1,4 +1,4 @@
-"""The alarm's error rates by seeded simulation, and what `value` and `settle` cost.
+"""The alarm's error rates by seeded simulation, and whether `settle` slows as a ledger grows.
 
 python benchmarks/live.py
 """
@@ -128,25 +128,6 @@ def process_seconds(folder, *words):
     return sum(os.times()[2:4]) - start
 
 
-def value_rows(folder, n_sales=100_000, n_repeats=3):
-    """Whole processes, each round on a new ledger."""
-    market(n_sales, 2022, 0).to_csv(folder / "sales.csv", index=False)
-    unsold = market(n_sales, 2023, 1).drop(columns=["price", "sold"])
-    unsold.to_csv(folder / "unsold.csv", index=False)
-    roles = [word for name, column in ROLES.items() for word in (f"--{name}", column)]
-    commands = {
-        "`run`, with the default 100 splits": ["run", "sales.csv", *roles, "--group", "district"],
-        "the first `value`, which fits": ["value", "unsold.csv", "--date", "2023-01-01"],
-        "a later `value`": ["value", "unsold.csv", "--date", "2023-02-01"],
-    }
-    rounds = []
-    for _ in range(n_repeats):
-        (folder / "avmledger.duckdb").unlink(missing_ok=True)
-        rounds.append([process_seconds(folder, *words) for words in commands.values()])
-    for name, seconds in zip(commands, np.median(rounds, axis=0), strict=True):
-        yield f"{n_sales:,} rows: {name}", f"{seconds:.2f}"
-
-
 def settle_rows(folder, n_files=200, n_sales=250, n_repeats=5):
     """The first and the last file are timed in turn, as processes, on copies of the ledger."""
     ledger = avmledger.Ledger(folder / "monthly.duckdb")
@@ -185,8 +166,7 @@ def main():
     )
     print_table(("Calibration sales", *alarms), alarm_rows())
     with tempfile.TemporaryDirectory() as name:
-        rows = (row for timed in (value_rows, settle_rows) for row in timed(Path(name)))
-        print_table(("Command", "Median CPU seconds"), rows)
+        print_table(("Command", "Median CPU seconds"), settle_rows(Path(name)))
 
 
 if __name__ == "__main__":

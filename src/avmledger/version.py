@@ -1,3 +1,3 @@
 """The release, in a module of its own so that any layer can import it."""
 
-VERSION = "0.2.0.dev0"
+VERSION = "0.2.0"

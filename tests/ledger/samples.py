@@ -3,11 +3,13 @@
 `reseal` follows docs/format.md alone, and shares no code with the product.
 """
 
+import gzip
 import hashlib
 import json
 import struct
 import sys
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -61,6 +63,12 @@ def write_everything(ledger):
     study = {"valuation": "value", "stratum": "district", "prior": "area", "sale_key": "deed"}
     ledger.run(sold, roll=roll, splits=1, **study, **ROLES)
     ledger.sample(5, size=3)  # Last, so that a test can drop it.
+
+
+def unpack_released(format_number, ledger):
+    """A ledger that a release wrote. Never make one again: add a file when the format changes."""
+    packed = Path(__file__).with_name(f"format-{format_number}.duckdb.gz").read_bytes()
+    ledger.file.path.write_bytes(gzip.decompress(packed))
 
 
 def column_digest(values, sql_type):

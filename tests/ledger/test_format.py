@@ -1,22 +1,20 @@
 """The file format: its specification, its past and its future."""
 
-import gzip
-from pathlib import Path
-
 import duckdb
 import numpy as np
 import pytest
-from ledger.samples import column_digest, reseal
+from ledger.samples import column_digest, reseal, unpack_released
 from support import ROLES, made_up_sales
 
 from avmledger.ledger.definitions import FORMAT_VERSION, Definition, released
 from avmledger.ledger.install import add_comments
 from avmledger.ledger.part import Part, Staging
 
-# Released formats. Never regenerate one: add a file when the format changes.
-FIXTURES = {
-    "format-1.duckdb.gz": "8:4e126e74ab0fd172e8143349979a0dd91042a41e2b6a289be9eeb265d61cd488"
-}
+# Each released format, with its checkpoint and its number of runs.
+FIXTURES = [
+    (1, "8:4e126e74ab0fd172e8143349979a0dd91042a41e2b6a289be9eeb265d61cd488", 4),
+    (2, "19:f809709834ff0f8bbb30d6e0cc81f10bbf89031e986b4eaca514507f3bab0e85", 7),
+]
 
 
 def test_the_written_specification_gives_the_same_digests(copy):
@@ -37,22 +35,32 @@ def test_batches_and_spilling_change_neither_digests_nor_rows(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize(("name", "checkpoint"), FIXTURES.items())
-def test_a_released_ledger_opens_verifies_and_grows(ledger, name, checkpoint, tmp_path):
-    ledger.file.path.write_bytes(gzip.decompress(Path(__file__).with_name(name).read_bytes()))
+def test_every_format_has_a_fixture():
+    assert [number for number, *_ in FIXTURES] == [*range(1, FORMAT_VERSION + 1)]
+
+
+@pytest.mark.parametrize(("number", "checkpoint", "n_runs"), FIXTURES, ids=lambda x: str(x)[:2])
+def test_a_released_ledger_opens_verifies_and_grows(ledger, number, checkpoint, n_runs):
+    unpack_released(number, ledger)
     assert ledger.verify(checkpoint).problems == []
-    assert ledger.runs().method.tolist() == ["absolute", "cv-plus", "cqr", "log"]
-    assert len(ledger.get_run(1).intervals) == 72
-    assert ledger.report(tmp_path / "old.html").stat().st_size > 0
-    assert len(ledger.sql("from entries")) == 8  # Sealing it would lock the older release out.
+    methods = ledger.sql("select method from runs order by run_id").method.tolist()
+    assert (len(methods), methods[:4]) == (n_runs, ["absolute", "cv-plus", "cqr", "log"])
+    assert len(ledger.runs()) == n_runs and len(ledger.get_run(1).intervals) == 72
+    later = made_up_sales(5, seed=2).assign(parcel=[*"abcde"], sold="2023-04-01")
+    ledger.value(later, run=2, date="2023-03-01")
+    assert ledger.settle(later, run=2).outcome.tolist() == ["scored"] * 5
     ledger.run(made_up_sales(seed=9), splits=1, **ROLES)
     assert ledger.verify(checkpoint).problems == []
 
 
+def test_a_report_leaves_a_ledger_of_an_earlier_format_as_it_is(ledger, tmp_path):
+    unpack_released(1, ledger)
+    assert ledger.report(tmp_path / "old.html").stat().st_size > 0
+    assert len(ledger.sql("from entries")) == 8  # Sealing it would lock the older release out.
+
+
 def test_format_1_runs_are_judged_by_the_new_rules_and_keep_their_signoffs(ledger):
-    ledger.file.path.write_bytes(
-        gzip.decompress(Path(__file__).with_name("format-1.duckdb.gz").read_bytes())
-    )
+    unpack_released(1, ledger)
     with duckdb.connect(ledger.file.path, read_only=True) as client:
         signed = client.execute("select * from signed_findings order by all").df()
         old = client.execute("select fails_above, holds_up_to from runs order by run_id").df()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import jinja2
 import pytest
+from ledger.samples import unpack_released
 from support import made_up_sales, strict_json
 
 import avmledger
@@ -185,14 +186,27 @@ def test_another_process_that_reads_the_ledger_does_not_stop_a_report(own, monke
     assert f"PID {holder.pid}" in caplog.text
 
 
+def unpack_page(release, folder):
+    packed = Path(__file__).with_name(f"written-by-{release}.html.gz").read_bytes()
+    (folder / "filed.html").write_bytes(gzip.decompress(packed))
+    return folder / "filed.html"
+
+
+def test_a_page_that_a_release_sealed_checks_out_under_a_later_one(ledger, upgrade, tmp_path):
+    """Release 0.2.0 wrote it from the ledger in format 2. Never regenerate it."""
+    unpack_released(2, ledger)
+    path = unpack_page("0.2.0", tmp_path)
+    upgrade()
+    found = ledger.verify(seal_on(path), report=path)
+    assert (found.problems, found.unchecked) == ([], [])
+    path.write_bytes(path.read_bytes().replace(b">fails<", b">holds<"))
+    assert ledger.verify(report=path).problems
+
+
 def test_a_page_of_the_first_release_is_checked_as_far_as_it_can_be(ledger, cli, tmp_path):
     """Release 0.1.0 wrote it from the ledger in format 1. Never regenerate it."""
-    tests = Path(__file__).parent.parent
-    ledger.file.path.write_bytes(
-        gzip.decompress((tests / "ledger/format-1.duckdb.gz").read_bytes())
-    )
-    filed = gzip.decompress((tests / "report/written-by-0.1.0.html.gz").read_bytes())
-    (tmp_path / "filed.html").write_bytes(filed)
+    unpack_released(1, ledger)
+    unpack_page("0.1.0", tmp_path)
     found = strict_json(cli("verify", "--report", "filed.html", "--json", expect=4))
     said = " ".join(found["unchecked"])
     assert (found["ok"], found["problems"]) == (False, [])

@@ -46,7 +46,7 @@ class SettleOptions(SalesOptions):
     data: Annotated[Data, Help("FILE", "The sales, with their prices.", is_argument=True)]
     _: KW_ONLY
     run: Annotated[
-        Whole, Help("N", "Whose column names to use. By default, the latest to value.")
+        Whole, Help("N", "Whose columns and outcomes to use. By default, the highest live run.")
     ] = None
     max_age: Annotated[Whole, Help("DAYS", "Score no older interval. By default, 365.")] = None
     correct: Annotated[Text, Help("REASON", "Let the file change recorded sales.")] = None

@@ -1,12 +1,11 @@
 """`value`: what is issued, by which model, and what is recorded with it."""
 
-import gzip
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from ledger.samples import unpack_released
 from sklearn.linear_model import Ridge
 from support import ROLES, made_up_sales, vendor_sales
 
@@ -167,8 +166,7 @@ def test_postcodes_that_lost_their_zeros_are_still_known(ledger, later_sales):
 
 
 def test_a_format_1_routine_goes_on(ledger):
-    fixture = Path(__file__).parents[2] / "ledger" / "format-1.duckdb.gz"
-    ledger.file.path.write_bytes(gzip.decompress(fixture.read_bytes()))
+    unpack_released(1, ledger)
     old = "from live_thresholds where calibration_no < 2 and run_id = 2 order by calibration_no"
     before, settled = ledger.sql(old), made_up_sales(30, seed=1).assign(sold="2023-02-01")
     later = settled.assign(parcel="new " + settled["parcel"], sold="2023-03-01")

@@ -1,6 +1,5 @@
 """Signed sign-offs, with real keys, against a keeper who can rewrite the ledger."""
 
-import gzip
 import os
 import re
 import shutil
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from ledger.samples import reseal
+from ledger.samples import reseal, unpack_released
 from support import ROLES, made_up_sales, strict_json
 
 import avmledger
@@ -155,11 +154,18 @@ def test_a_key_counts_only_between_its_dates(signed, folder, tmp_path):
 
 
 def test_a_signoff_of_format_1_is_brought_in_by_signing_again(ledger, folder, tmp_path):
-    packed = (ROOT / "tests/ledger/format-1.duckdb.gz").read_bytes()
-    ledger.file.path.write_bytes(gzip.decompress(packed))
+    unpack_released(1, ledger)
     assert "is not signed" in problems(ledger, folder / "allowed_signers")
     ledger.signoff(1, **DECISION, key=folder / "own")
     assert problems(ledger, folder / "allowed_signers") == ""
+
+
+@pytest.mark.usefixtures("folder")
+def test_a_signature_of_format_2_still_shows_who_signed(ledger, tmp_path):
+    unpack_released(2, ledger)
+    key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIK4XvH9QpVrdaU11Ib3733TtVQNE4zpkuFjAC6SVhbLd"
+    (tmp_path / "signers").write_text(f'"Model risk" {key}')
+    assert problems(ledger, tmp_path / "signers") == ""
 
 
 def test_passphrases_and_the_agent_work(folder, tmp_path, monkeypatch):
