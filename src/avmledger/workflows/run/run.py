@@ -110,27 +110,11 @@ def run(options: RunOptions, ledger: LedgerFile, summarise: bool = False) -> lis
 def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Recorded]:
     known = ledger.already_recorded("run")
     with closing(Staging(ledger.path.parent)) as staging:
-        runs = each_run(options)
-        sales = read_audited(options)
-        with ThreadPoolExecutor(1) as other_core:
-            hashing = other_core.submit(dataset_rows, sales)
-            audits = _plan(sales, options, runs, ledger)
-        dataset = hashing.result()
-        records = [run_record(audit) for audit in audits]
-        prints = [json_digest([dataset.fingerprint, record]) for record in records]
-        todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
-        staged: dict[str, list[Part]] = {}
-        for i, parts in zip(todo, _audit([audits[i] for i in todo], ledger, staging), strict=True):
-            if is_own_model(records[i]["model"]):
-                # Its code can change while its name does not, so only equal rows make it a repeat.
-                prints[i] = json_digest([prints[i], [part.digests() for part in parts]])
-            row = Part.of_rows("stored_runs", [{**records[i], "fingerprint": prints[i]}])
-            staged[prints[i]] = [row, *parts]
-        del audits
+        dataset, staged, prints = _stage(options, ledger, staging, known)
         with ledger.write(create=True) as writer:
             known = writer.ids_by_fingerprint("run")
             new_ids = _append(writer, dataset, staged, known, prints)
-            del sales, dataset, hashing, staged  # The summaries can have their memory.
+            del dataset, staged  # The summaries can have their memory.
             staging.close()
             run_ids = [(known | new_ids)[fingerprint] for fingerprint in dict.fromkeys(prints)]
             # Read while the rows are still in memory, which opening the file again would lose.
@@ -139,6 +123,29 @@ def _record(options: RunOptions, ledger: LedgerFile, summarise: bool) -> list[Re
                 Recorded(run_id, run_id in new_ids.values(), summary)
                 for run_id, summary in zip(run_ids, summaries, strict=True)
             ]
+
+
+def _stage(
+    options: RunOptions, ledger: LedgerFile, staging: Staging, known: dict[str, int]
+) -> tuple[DatasetRows, dict[str, list[Part]], list[str]]:
+    """The sales' rows, those of each run that is not `known`, and every run's fingerprint."""
+    runs = each_run(options)
+    sales = read_audited(options)
+    with ThreadPoolExecutor(1) as other_core:
+        hashing = other_core.submit(dataset_rows, sales)
+        audits = _plan(sales, options, runs, ledger)
+    dataset = hashing.result()
+    records = [run_record(audit) for audit in audits]
+    prints = [json_digest([dataset.fingerprint, record]) for record in records]
+    todo = [i for i, fingerprint in enumerate(prints) if fingerprint not in known]
+    staged: dict[str, list[Part]] = {}
+    for i, parts in zip(todo, _audit([audits[i] for i in todo], ledger, staging), strict=True):
+        if is_own_model(records[i]["model"]):
+            # Its code can change while its name does not, so only equal rows make it a repeat.
+            prints[i] = json_digest([prints[i], [part.digests() for part in parts]])
+        row = Part.of_rows("stored_runs", [{**records[i], "fingerprint": prints[i]}])
+        staged[prints[i]] = [row, *parts]
+    return dataset, staged, prints
 
 
 def _audit(audits: list[PlannedRun], ledger: LedgerFile, staging: Staging) -> list[list[Part]]:
