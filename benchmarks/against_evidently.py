@@ -8,13 +8,12 @@ python benchmarks/against_evidently.py ../evidently/bin/python
 
 import math
 import os
-import resource
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from harness import AVMLEDGER, measure, remove_ledger, write_market
+from harness import AVMLEDGER, measure, measure_with_cpu, remove_ledger, write_market
 
 N_SALES, N_TURNS = 21_613, 7
 PEER = """
@@ -32,10 +31,8 @@ MAE = "select mae from split_metrics where regime = 'supplied'"
 
 def timed(command, folder):
     """Seconds on the clock, seconds of the processors, and what was printed."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds, _, output = measure(command, folder)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
+    cpu_seconds, seconds, _, output = measure_with_cpu(command, folder)
+    return seconds, cpu_seconds, output
 
 
 def main(peer_python, folder):

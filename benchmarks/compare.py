@@ -7,7 +7,6 @@ columns, folds and grids, and records nothing.
 """
 
 import json
-import resource
 import statistics
 import sys
 import tempfile
@@ -107,15 +106,12 @@ def largest_difference(ledger, summary, theirs):
 
 def main(data, *options, turns=TURNS):
     # Here, so that the plain script does not pay for importing them.
-    from harness import AVMLEDGER, measure, remove_ledger
+    from harness import AVMLEDGER, measure_with_cpu, remove_ledger
 
     from avmledger import Ledger
 
     def timed(name, command):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds, _, output = measure(command, folder)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        cpu_seconds, seconds, _, output = measure_with_cpu(command, folder)
         times.setdefault(name, []).append((seconds, cpu_seconds))
         return json.loads(output)
 

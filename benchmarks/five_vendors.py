@@ -3,13 +3,12 @@
 python benchmarks/five_vendors.py [SALES]
 """
 
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import measure, remove_ledger
+from harness import measure_with_cpu, remove_ledger
 from vendors import quarter, strengths
 
 COMMAND = [sys.executable, "-m", "avmledger"]
@@ -41,9 +40,7 @@ def write_files(folder, n_sales):
 
 
 def timed(folder, words):
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    seconds, megabytes, _ = measure([*COMMAND, *words.split()], folder)
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    cpu, seconds, megabytes, _ = measure_with_cpu([*COMMAND, *words.split()], folder)
     print(f"{words}: {seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes:,.0f} MB", flush=True)
     return seconds
 

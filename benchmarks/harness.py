@@ -1,6 +1,7 @@
 """Made-up markets of any size, and whole processes timed in turn."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -54,6 +55,13 @@ def measure(command, folder):
     # These exit 1 when a finding fails.
     assert process.returncode == 0 or {"check", "monitor"} & set(command), command
     return seconds, usage.ru_maxrss / 1024, output.read_text()
+
+
+def measure_with_cpu(command, folder):
+    """Its processor seconds, which other work on the machine hardly changes, and then `measure`."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    measured = measure(command, folder)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, *measured
 
 
 def medians(commands, folder, repeats, before=lambda: None):

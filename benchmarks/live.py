@@ -3,16 +3,14 @@
 python benchmarks/live.py
 """
 
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import AVMLEDGER, measure_with_cpu
 
 import avmledger
 from avmledger.audit import conformal, tracking
@@ -120,14 +118,6 @@ def market(n_sales, year, seed):
     )
 
 
-def process_seconds(folder, *words):
-    """CPU time, which other work on the machine hardly changes."""
-    start = sum(os.times()[2:4])
-    command = [sys.executable, "-m", "avmledger", *words]
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return sum(os.times()[2:4]) - start
-
-
 def settle_rows(folder, n_files=200, n_sales=250, n_repeats=5):
     """The first and the last file are timed in turn, as processes, on copies of the ledger."""
     ledger = avmledger.Ledger(folder / "monthly.duckdb")
@@ -144,7 +134,7 @@ def settle_rows(folder, n_files=200, n_sales=250, n_repeats=5):
 
     def seconds(file_no):
         shutil.copy(folder / f"{file_no}.duckdb", folder / "avmledger.duckdb")
-        return process_seconds(folder, "settle", f"{file_no}.csv")
+        return measure_with_cpu([*AVMLEDGER, "settle", f"{file_no}.csv"], folder)[0]
 
     rounds = [[seconds(file_no) for file_no in timed] for _ in range(n_repeats)]
     for file_no, median in zip(timed, np.median(rounds, axis=0), strict=True):
