@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avmledger.arrays import Floats
 from avmledger.audit.inputs import Properties
 
 LEAST_GAP = 3  # In ranges of the sales before the gap.
@@ -26,11 +27,7 @@ def find_far_sales(properties: Properties) -> Iterator[FarSale]:
         if len(known) < 10:
             continue
         n_outer = max(1, len(known) // _ONE_IN)
-        ends = {}
-        # Only the ends need an order.
-        for sign in (1, -1):
-            known.partition(len(known) - n_outer - 1 if sign > 0 else n_outer)
-            ends[sign] = np.sort(sign * known[::sign][-n_outer - 1 :])
+        ends = {sign: _highest(sign * known, n_outer + 1) for sign in (1, -1)}
         for sign, outer in ends.items():
             edges, beyond = outer[:-1], outer[1:]
             with np.errstate(over="ignore", invalid="ignore"):
@@ -39,3 +36,9 @@ def find_far_sales(properties: Properties) -> Iterator[FarSale]:
             for edge in edges[is_far][:1]:
                 for row in np.flatnonzero(sign * column > edge).tolist():
                     yield FarSale(row, name, float(column[row]), float(sign * edge))
+
+
+def _highest(values: Floats, n: int) -> Floats:
+    """In rising order, without sorting the rest. Reorders `values`."""
+    values.partition(-n)
+    return np.sort(values[-n:])

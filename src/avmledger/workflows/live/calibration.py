@@ -14,7 +14,7 @@ from avmledger.ledger.reader import Reader, Row
 from avmledger.workflows.live.model import Appraisal, LiveRun
 from avmledger.workflows.run.record import is_own_model
 from avmledger.workflows.run.split_rows import Columns, joined
-from avmledger.workflows.verify.replay import first_difference
+from avmledger.workflows.verify.replay_rows import first_difference
 
 SCORED = ("group_no", "price", "valuation", "base_low", "base_high", "spread")
 

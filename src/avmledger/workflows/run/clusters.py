@@ -42,19 +42,20 @@ def located_clusters(sales: Sales, dimensions: Sequence[Dimension]) -> Ints | No
 
 def shared_sales(sales: Sales) -> Ints | None:
     """Rows that are one sale, such as those of two years' rolls, share the error in its price."""
-    codes = sales.property_codes
-    if codes is None or sales.sold_on is None:
-        return None
-    is_repeat = repeats([codes, sales.sold_on, sales.price], ~np.isnat(sales.sold_on))
-    return codes if is_repeat.any() else None
+    is_shared = sales.sold_on is not None and _count_repeats(sales, [])
+    return sales.property_codes if is_shared else None
 
 
 def count_extra_rows(sales: Sales, dimensions: Sequence[Dimension], binding: Sequence[str]) -> int:
     """Rows that give a sale once more. Those of rolls that a group tells apart do not count."""
+    groups = [each.codes for each in dimensions if each.kind == "column" and "ratio" in binding]
+    return _count_repeats(sales, groups)
+
+
+def _count_repeats(sales: Sales, groups: Sequence[Ints]) -> int:
     codes, sold_on = sales.property_codes, sales.sold_on
     if codes is None or (sold_on is None and not sales.options.sale_key):
         return 0
-    groups = [each.codes for each in dimensions if each.kind == "column" and "ratio" in binding]
     keys = [codes, sales.price, *groups]
     if sold_on is None:
         return int(repeats(keys, np.ones(len(sales), bool)).sum())

@@ -22,10 +22,7 @@ from avmledger.workflows.run.rows import audited_splits
 from avmledger.workflows.run.split_rows import joined
 from avmledger.workflows.run.supplied import stored_figures
 from avmledger.workflows.verify.replay_drift import Inexact, RunDrift
-from avmledger.workflows.verify.replay_rows import first_difference
 from avmledger.workflows.workers import Workers
-
-__all__ = ["first_difference", "planned", "replay"]
 
 
 def replay(

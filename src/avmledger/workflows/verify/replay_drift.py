@@ -20,7 +20,7 @@ from avmledger.templating import phrases
 from avmledger.workflows.run.planning import PlannedRun
 from avmledger.workflows.run.record import environment
 from avmledger.workflows.run.split_rows import Columns, Tables
-from avmledger.workflows.verify.replay_rows import first_difference, first_mismatch
+from avmledger.workflows.verify.replay_rows import as_floats, first_difference, first_mismatch
 
 Pair = tuple[Figures, Figures]  # As recorded, and refitted.
 
@@ -116,7 +116,7 @@ class RunDrift:
             if objection := standing_out(*pair, fellows):
                 return self._issued_problem(issued, int(rows[objection.row]), _said(objection))
             sales = reader.select_arrays("valuations", "valuation_no", ("price",), **key)
-            price = _filled(sales["price"])[rows]
+            price = as_floats(sales["price"])[rows]
             if len(sold := np.flatnonzero(~np.isnan(price))):
                 merits = self._merits_of("stored_valuations", "live", len(split_nos))
                 merits.add(rows[sold], price[sold], pair[0].at(sold), pair[1].at(sold))
@@ -181,8 +181,8 @@ class RunDrift:
         """Bounds at the refit's usual threshold, so that the shapes alone are compared."""
         q = np.asarray(tables["stored_thresholds"]["q"])
         usual = float(np.median(q[np.isfinite(q)])) if np.isfinite(q).any() else 1.0
-        valuation = _filled(shapes["valuation"])
-        low, high, spread = (_filled(shapes[n]) if n in shapes else None for n in _SHAPE[1:])
+        valuation = as_floats(shapes["valuation"])
+        low, high, spread = (as_floats(shapes[n]) if n in shapes else None for n in _SHAPE[1:])
         prediction = Prediction(valuation, low, high, spread)
         with np.errstate(invalid="ignore", divide="ignore"):
             bounds = conformal.bounds(prediction, usual, self._run["is_log_scale"])
@@ -230,11 +230,7 @@ def _verdicts(reader: Reader, run_id: int) -> dict[tuple[str, ...], str]:
 
 
 def _bounded(columns: Columns) -> Figures:
-    return Figures(*(_filled(columns[name]) for name in _BOUNDED))
-
-
-def _filled(values: np.ndarray) -> np.ndarray:
-    return np.asarray(np.ma.filled(np.ma.asarray(values).astype(np.float64), np.nan))
+    return Figures(*(as_floats(columns[name]) for name in _BOUNDED))
 
 
 def _said(objection: Objection) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from avmledger.arrays import Floats
 from avmledger.audit.drift import TOLERANCE
 from avmledger.ledger.reader import Reader
 from avmledger.workflows.run.rows import ORDERS
@@ -36,6 +37,11 @@ def _difference(stored: dict[str, np.ndarray], refitted: Columns) -> str | None:
     return f"split {refitted['split_no'][row]}{sale}: {text}"
 
 
+def as_floats(stored: np.ndarray) -> Floats:
+    """A recorded column, with NaN for null."""
+    return np.asarray(np.ma.filled(np.ma.asarray(stored).astype(np.float64), np.nan))
+
+
 def first_mismatch(stored: dict[str, np.ndarray], refitted: Columns) -> tuple[int, str] | None:
     for name, expected in refitted.items():
         if name in _NOT_COMPARED:
@@ -47,7 +53,7 @@ def first_mismatch(stored: dict[str, np.ndarray], refitted: Columns) -> tuple[in
             found = np.array(np.ma.asarray(stored[name]).tolist(), dtype=object)
             differs = found != expected
         else:
-            found = np.ma.filled(np.ma.asarray(stored[name]).astype(np.float64), np.nan)
+            found = as_floats(stored[name])
             finite = np.abs(found[np.isfinite(found)])
             is_exact = expected.dtype.kind != "f" or len(finite) == 0
             margin = 0 if is_exact else TOLERANCE * finite.mean() + 1e-12
