@@ -22,12 +22,12 @@ class ServedLedger(LedgerFile):
         self._is_closed = False
 
     @contextmanager
-    def read(self, *, allowed: Path | None = None, **settings: str | int) -> Iterator[Reader]:
+    def read(self, *, allowed: Path | None = None) -> Iterator[Reader]:
         with self._turn:
             if self._is_closed:
                 raise LedgerError(_STOPPING)
             try:
-                with super().read(allowed=allowed, **settings) as self._reader:
+                with super().read(allowed=allowed) as self._reader:
                     try:
                         yield self._reader
                     finally:

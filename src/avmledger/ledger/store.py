@@ -4,7 +4,7 @@ import math
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,14 +12,8 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from avmledger.errors import InputError, LedgerError
-from avmledger.ledger.connection import (
-    Connection,
-    LedgerBusyError,
-    attach,
-    connect,
-    first_line,
-    seal_off,
-)
+from avmledger.ledger.connection import Connection, LedgerBusyError, first_line
+from avmledger.ledger.engine import attached
 from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
 from avmledger.listener import Listener
@@ -33,13 +27,6 @@ READ_WAIT_SECONDS = 60
 
 # File locks keep processes apart, but not the threads of one process.
 _THREAD_LOCKS: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
-_WRITE_SETTINGS: dict[str, str | int] = {
-    # Rows past this go to disk early, so that memory does not grow with the entry.
-    "write_buffer_row_group_memory_limit": "100MB",
-    # Commit straight to the file, and spare writing every row to the log first.
-    "checkpoint_threshold": "1KB",
-    "auto_checkpoint_skip_wal_threshold": 1,
-}
 
 
 class LedgerFile:
@@ -66,10 +53,10 @@ class LedgerFile:
             )
 
     @contextmanager
-    def read(self, *, allowed: Path | None = None, **settings: str | int) -> Iterator[Reader]:
-        """`allowed` is a file or folder that queries may write; `settings` are DuckDB's."""
+    def read(self, *, allowed: Path | None = None) -> Iterator[Reader]:
+        """`allowed` is a file or folder that queries may write."""
         seconds = self._read_wait_seconds or _wait_seconds(READ_WAIT_SECONDS)
-        with self._open("read", seconds, allowed, settings) as connection:
+        with self._open("read", seconds, allowed) as connection:
             yield Reader(connection, self.path)
 
     @contextmanager
@@ -87,7 +74,7 @@ class LedgerFile:
         if wait_seconds is not None:
             seconds = min(seconds, wait_seconds)
         try:
-            with self._open("write", seconds, None, _WRITE_SETTINGS) as connection:
+            with self._open("write", seconds) as connection:
                 writer = Writer(connection, self.path, self.listener, is_own_blank)
                 yield writer
         except LedgerError:
@@ -120,23 +107,15 @@ class LedgerFile:
 
     @contextmanager
     def _open(
-        self,
-        mode: str,
-        wait_seconds: float,
-        allowed: Path | None,
-        settings: Mapping[str, str | int],
+        self, mode: str, wait_seconds: float, allowed: Path | None = None
     ) -> Iterator[Connection]:
         self.require()
         with (
             _THREAD_LOCKS[self.path.resolve()],
             self._explained(mode),
-            connect(**settings) as db,
+            attached(self.path, mode, wait_seconds, self.listener.waiting, allowed) as connection,
         ):
-            # Only an append may write: merely closing a stranger's database must not.
-            db.execute("pragma disable_checkpoint_on_shutdown")
-            attach(db, self.path, mode, wait_seconds, self.listener.waiting)
-            seal_off(db, allowed)
-            yield db
+            yield connection
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
