@@ -1,7 +1,7 @@
 """A sealed DuckDB with one ledger attached.
 
-Starting DuckDB takes longer than most queries do, so the last one waits, empty and detached, for
-the next use of the same ledger.
+Starting DuckDB takes longer than most queries do, so the last one waits for the next use of
+the same ledger.
 """
 
 import atexit
@@ -23,7 +23,7 @@ _SETTINGS: dict[str, str | int] = {
 }
 # The whole catalog goes, so that no view or kept figure can outlive the rows that it came from.
 _EMPTYING = """
-    detach ledger; reset memory_limit; reset preserve_insertion_order;
+    reset memory_limit; reset preserve_insertion_order;
     attach ':memory:' as spare; use spare; detach memory;
     attach ':memory:' as memory; use memory; detach spare
 """
@@ -41,9 +41,8 @@ def attached(
     waiting = _idle.pop(reach, None)
     with ExitStack() as closing:
         engine = closing.enter_context(waiting or connect(**_SETTINGS))
-        if not waiting:
-            # Only an append may write: merely closing a stranger's database must not.
-            engine.execute("pragma disable_checkpoint_on_shutdown")
+        # Only an append may write: merely closing a stranger's database must not.
+        engine.execute(_EMPTYING if waiting else "pragma disable_checkpoint_on_shutdown")
         attach(engine, path, mode, wait_seconds, on_wait)
         if not waiting:
             seal_off(engine, allowed)
@@ -52,7 +51,7 @@ def attached(
         _close_idle()
         with suppress(duckdb.Error, OSError):
             if path.stat().st_size < _SMALL_FILE:
-                _idle[reach] = engine.execute(_EMPTYING)
+                _idle[reach] = engine.execute("detach ledger")
                 closing.pop_all()
 
 
