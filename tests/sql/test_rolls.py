@@ -1,5 +1,6 @@
 """Screening, strata and whole rolls, against independent calculations."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,6 +141,31 @@ def test_trimming_is_capped_and_cannot_hide_a_town(ledger):
     assert (run.trimmed_sales.sale_no - 1).tolist() == distance.nlargest(30).index.tolist()
     [low] = run.ratio_study.query("subgroup == 'Low' and statistic == 'median_ratio'").itertuples()
     assert (low.n_sales, low.n_outliers, low.verdict) == (25, 4, "fails")
+
+
+def test_of_sales_with_the_same_figures_the_earlier_are_trimmed_first(ledger):
+    sales = vendor_sales(600)
+    is_token = sales.index % 10 == 0
+    sales.loc[is_token, ["price", "value"]] = [20_000, 200_000]
+    run = ledger.run(sales, **SUPPLIED)
+    with duckdb.connect(ledger.file.path) as client:
+        client.execute(
+            "create temp table turned as from stored_intervals order by sale_no desc; "
+            "delete from stored_intervals; insert into stored_intervals from turned"
+        )
+    assert (run.trimmed_sales.sale_no - 1).tolist() == sales.index[is_token][:30].tolist()
+
+
+def test_mki_needs_two_prices_and_its_interval_needs_them_without_any_one_sale(ledger):
+    prices = {"same": [3, 3, 3], "pair": [3, 4], "dear": [3, 3, 3, 4], "cheap": [3, 4, 4, 4]}
+    prices["even"] = [3, 3, 4, 4]
+    towns = [town for town, own in prices.items() for _ in own]
+    sales = vendor_sales(100).assign(town=towns + ["rest"] * (100 - len(towns)))
+    sales.loc[: len(towns) - 1, "price"] = np.concatenate([*prices.values()]) * 100_000.1
+    study = ledger.run(sales, group="town", **SUPPLIED).ratio_study
+    mkis = study.query("regime == 'supplied' and statistic == 'mki'").set_index("subgroup")
+    assert mkis.value[[*prices]].notna().tolist() == [False, True, True, True, True]
+    assert mkis.ci_low[[*prices]].notna().tolist() == [False, False, False, False, True]
 
 
 def test_the_interval_of_mki_is_the_jackknifes(ledger):

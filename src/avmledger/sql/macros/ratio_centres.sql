@@ -1,4 +1,4 @@
--- Each sale of `ratio_ginis`, with its ratio beside its group's median.
+-- Each sale of `ratio_groups`, with its ratio beside its group's median.
 create macro ratio_centres(scope) as table
     select
         *,
@@ -16,7 +16,6 @@ create macro ratio_centres(scope) as table
             is_stratum,
             version,
             centre,
-            mki,
             is_ranked,
             middle,
             unnest(inside, recursive := true) -- noqa: AL03
@@ -35,6 +34,14 @@ create macro ratio_centres(scope) as table
                             [0.11, 0.89]
                         )
                 end as middle
-            from ratio_ginis(scope)
+            from (
+                select
+                    *,
+                    list_median(list_transform(inside, lambda s: s.valuation / s.price)) as centre,
+                    -- Comparing cheap with dear properties misleads within a value band.
+                    kind <> 'value_band' and scope <> 'strata'
+                    and (kind = 'all' or scope <> 'verdicts') as is_ranked
+                from ratio_groups(scope)
+            ) as grouped
         ) as centres
     ) as spread_out;

@@ -23,6 +23,7 @@ create macro ratio_errors(scope) as table
     from (
         select
             moments.*,
+            gini.mki,
             gini.mki_se,
             list_slice(by_worth, 1, (n - 1) // n_parts + 1) as cheapest,
             list_slice(by_worth, (n_parts - 1) * (n - 1) // n_parts + 1 - n, -1) as dearest,
@@ -48,13 +49,13 @@ create macro ratio_errors(scope) as table
         ) as moments
         inner join stored_runs as run on moments.run_id = run.run_id
         inner join stored_ratio_settings as setting on moments.run_id = setting.run_id
-        left join mki_errors(scope) as gini
+        left join ratio_mkis(scope) as gini
             on
                 moments.run_id = gini.run_id
                 and moments.regime = gini.regime
                 and moments.split_no is not distinct from gini.split_no
                 and moments.subgroup_no = gini.subgroup_no
-                and moments.version = gini.version
+                and (moments.version = 'trimmed') = gini.is_trimmed
         left join stored_design_effects as effect
             on
                 moments.run_id = effect.run_id

@@ -11,7 +11,6 @@ create macro ratio_moments(scope) as table
         version,
         count(*) as n,
         centre,
-        any_value(mki) as mki,
         list_sort(list(ratio)) as sorted,
         avg(ratio) as mean_ratio,
         var_samp(ratio) as var_ratio,

@@ -11,7 +11,9 @@ create macro ratio_sales(scope) as table
     select
         * exclude (quartiles),
         case
-            when is_beyond and row_number() over by_distance <= most_trimmed
+            when
+                is_beyond and row_number() over by_distance
+                <= max_trimmed_share * count(*) over by_distance + 1e-9
                 then row_number() over by_distance
         end as trim_no
     from (
@@ -27,8 +29,6 @@ create macro ratio_sales(scope) as table
             quartiles[3] + 3 * (quartiles[3] - quartiles[1]) as fence_high,
             ratio not between fence_low - 1e-12 and fence_high + 1e-12 as is_beyond,
             standard.max_trimmed_share
-            * count(*) over (partition by tested.run_id, tested.regime, tested.split_no)
-            + 1e-9 as most_trimmed
         from (
             select
                 run_id,
@@ -60,9 +60,11 @@ create macro ratio_sales(scope) as table
         where tested.valuation > 0
     ) as fenced
     window by_distance as (
-        partition by run_id, regime, split_no, is_beyond
+        partition by run_id, regime, split_no
         -- The rest need no order, and sorting them is slow.
         order by
-            case when is_beyond then abs(ln(ratio / stratum_median)) end desc,
-            case when is_beyond then price end asc
+            case when is_beyond then abs(ln(ratio / stratum_median)) end desc nulls last,
+            case when is_beyond then price end asc,
+            case when is_beyond then sale_no end asc
+        rows between unbounded preceding and unbounded following
     );

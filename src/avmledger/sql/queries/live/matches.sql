@@ -179,7 +179,8 @@ judged as (
             when bar is not null then bar
             when
                 row_number() over (
-                    partition by run_id, valuation_no, bar order by first_entry_no, sold_on
+                    partition by run_id, valuation_no, bar
+                    order by first_entry_no, sold_on, settlement_no
                 ) = 1
                 then 'scored'
             else 'already settled'

@@ -68,5 +68,6 @@ select
 from tested
 qualify
     row_number() over (
-        partition by run_id, statistic, behind_no order by verdict asc, estimate desc, p_value asc
+        partition by run_id, statistic, behind_no
+        order by verdict asc, estimate desc, p_value asc, reach asc
     ) = 1;
