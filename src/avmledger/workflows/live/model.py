@@ -97,6 +97,13 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
         [record] = reader.select(RunRow, "runs", run_id=reader.run_id(run_id))
         false_alarm_rate = reader.last("stored_runs", "false_alarm_rate", run_id=record["run_id"])
         effects = reader.select(Row, "live_effects()", run_id=record["run_id"])
+        _check_model(record, own_model)
+        audit = planned(reader, record, own_model)
+    design_effect = effects[0]["miss_effect"] if effects else 1.0
+    return LiveRun(record, false_alarm_rate, design_effect, audit, split_of(audit))
+
+
+def _check_model(record: RunRow, own_model: Any) -> None:
     name, given = record["model"], None if own_model is None else model_name(own_model)
     if given is None and is_own_model(name):
         raise InputError(
@@ -110,9 +117,6 @@ def load_run(ledger: LedgerFile, run_id: int | None, own_model: Any) -> LiveRun:
         )
     if given not in (None, name):
         raise InputError(f"The model of run {record['run_id']} is {name}, not {given}.")
-    audit = planned(ledger, record, own_model)
-    design_effect = effects[0]["miss_effect"] if effects else 1.0
-    return LiveRun(record, false_alarm_rate, design_effect, audit, split_of(audit))
 
 
 def appraise(ledger: LedgerFile, run: LiveRun, properties: Properties) -> Appraisal:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from avmledger.audit.drift import TOLERANCE
-from avmledger.ledger.reader import Row, selection
+from avmledger.ledger.reader import Reader, Row
 from avmledger.ledger.row_types import RunRow
 from avmledger.ledger.store import LedgerFile
 from avmledger.ledger.verify import Problem
@@ -29,9 +29,13 @@ def replay(
     ledger: LedgerFile, run: RunRow, own_model: Any, workers: Workers
 ) -> Iterator[Problem | Inexact]:
     """Nothing if the refit matches. The ledger is not held while models fit."""
-    audit, run_id = planned(ledger, run, own_model), run["run_id"]
+    run_id = run["run_id"]
     with ledger.read() as reader:
-        is_format_1 = reader.last("stored_runs", "binding_topics", run_id=run_id) is None
+        audit = planned(reader, run, own_model)
+        [stored] = reader.select(Row, "stored_runs", run_id=run_id)
+        is_format_1 = stored["binding_topics"] is None  # It recorded no standards to replay.
+        problems = [] if is_format_1 else [*_replay_standards(reader, stored, audit)]
+        live = reader.select(Row, "stored_splits", "split_no", regime="live", run_id=run_id)
     done, drift = 0, RunDrift(run, audit, is_format_1)
     for _, tables in audited_splits(audit, workers):
         with ledger.read() as reader:
@@ -41,65 +45,54 @@ def replay(
             return
         done = min(done + len(tables["stored_splits"]["split_no"]), len(audit.splits))
         ledger.listener.progress(f"Replaying run {run_id}", done, len(audit.splits))
-    problems = [*_replay_standards(ledger, run, audit), *_replay_live(ledger, run, audit, drift)]
+    if live:
+        problems += _replay_live(ledger, run_id, live, audit, drift)
     yield from problems or drift.conclusion(ledger)
 
 
-def planned(ledger: LedgerFile, run: RunRow, own_model: Any) -> PlannedRun:
+def planned(reader: Reader, run: RunRow, own_model: Any) -> PlannedRun:
     """A recorded run as it stood before any fitting."""
     options, tuning = recorded_options(run, own_model), None
-    with ledger.read() as reader:
-        sales = stored_sales(reader, run["dataset_id"])
-        stated = {}
-        if "file" in json.loads(run["settings"]) or options.cascade:
-            stated[options.name] = stored_figures(reader, run["run_id"], options)
-        if options.tuned is not None:
-            from avmledger.workflows.run.tuned import load_tuning
+    sales, settings = stored_sales(reader, run["dataset_id"]), json.loads(run["settings"])
+    stated = {}
+    if "file" in settings or options.cascade:
+        stated[options.name] = stored_figures(reader, run["run_id"], options)
+    if options.tuned is not None:
+        from avmledger.workflows.run.tuned import load_tuning
 
-            tuning, _ = load_tuning(reader, options, sales)
-    if tuning is not None:
-        tuning = replace(tuning, params=json.loads(run["settings"])["params"])
+        tuning = replace(load_tuning(reader, options, sales)[0], params=settings["params"])
     [audit] = plan_runs(sales, [options], tuning, stated)
-    version = json.loads(run["settings"]).get("models_version", 1)
-    recipe = replace(audit.inputs.recipe, models_version=version)
+    recipe = replace(audit.inputs.recipe, models_version=settings.get("models_version", 1))
     return replace(audit, inputs=replace(audit.inputs, recipe=recipe))
 
 
-def _replay_standards(ledger: LedgerFile, run: RunRow, audit: PlannedRun) -> Iterator[Problem]:
+def _replay_standards(reader: Reader, stored: Row, audit: PlannedRun) -> Iterator[Problem]:
     """The trend's error, the extra rows and the clusters, which verdicts allow for."""
-    run_id = run["run_id"]
-    with ledger.read() as reader:
-        [stored] = reader.select(Row, "stored_runs", run_id=run_id)
-        clustered = reader.arrays(selection("stored_clusters", "sale_no", run_id=run_id))
-    if stored["binding_topics"] is None:  # Format 1 recorded neither.
-        return
+    run_id = stored["run_id"]
+    clustered = reader.select_arrays("stored_clusters", "sale_no", run_id=run_id)
     error = audit.claims and audit.claims.trend_error
     if abs((stored["trend_error"] or 0) - (error or 0)) > TOLERANCE:
         problem = f"trend_error is recorded as {stored['trend_error']}, but a refit gives {error}"
-        yield Problem(run["entry_no"], "stored_runs", f"run {run_id}, {problem}")
+        yield Problem(stored["entry_no"], "stored_runs", f"run {run_id}, {problem}")
     binding = stored["binding_topics"].split(",")
     n_extra = audit.claims and count_extra_rows(audit.sales, audit.dimensions, binding)
     if stored["n_extra_rows"] != n_extra:
         problem = f"n_extra_rows is recorded as {stored['n_extra_rows']}, but there are {n_extra}"
-        yield Problem(run["entry_no"], "stored_runs", f"run {run_id}, {problem}")
+        yield Problem(stored["entry_no"], "stored_runs", f"run {run_id}, {problem}")
     again = cluster_columns(np.empty(0, int) if audit.clusters is None else audit.clusters)
     if not all(np.array_equal(clustered[name], values) for name, values in again.items()):
         problem = f"run {run_id}, these are not the clusters of its sales"
-        yield Problem(run["entry_no"], "stored_clusters", problem)
+        yield Problem(stored["entry_no"], "stored_clusters", problem)
 
 
 def _replay_live(
-    ledger: LedgerFile, run: RunRow, audit: PlannedRun, drift: RunDrift
+    ledger: LedgerFile, run_id: int, splits: list[Row], audit: PlannedRun, drift: RunDrift
 ) -> Iterator[Problem]:
     """Each live split, and every valuation that its model has issued."""
-    key = {"run_id": run["run_id"]}
     with ledger.read() as reader:
-        splits = reader.select(Row, "stored_splits", "split_no", regime="live", **key)
-        if not splits:
-            return
         columns = ("entry_no", "calibration_no", "valuation", "base_low", "base_high", "spread")
-        issued = reader.select_arrays("stored_valuations", "valuation_no", columns, **key)
-        properties = issued_properties(reader, run["run_id"], audit.sales, issued["valuation"])
+        issued = reader.select_arrays("stored_valuations", "valuation_no", columns, run_id=run_id)
+        properties = issued_properties(reader, run_id, audit.sales, issued["valuation"])
     _, tables, intervals = fit_and_value(audit, properties)
     with ledger.read() as reader:
         for split in splits:
