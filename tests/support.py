@@ -14,6 +14,7 @@ import pytest
 from forked import Process
 from typer.testing import CliRunner
 
+from avmledger.arrays import DAY
 from avmledger.cli import new_app
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -32,7 +33,7 @@ def made_up_sales(n_sales=300, seed=0):
     return pd.DataFrame(
         {
             "parcel": [f"{number:07}" for number in range(1, n_sales + 1)],
-            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n_sales),
+            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n_sales) * DAY,
             "district": np.array(["Centre", "Harbour", "North", "Old Town"])[district],
             "area": area,
             "rooms": rooms,

@@ -10,3 +10,5 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Dates = NDArray[np.datetime64]
 Texts = NDArray[np.object_]
+
+DAY, NO_DATE = np.timedelta64(1, "D"), np.datetime64("NaT", "D")

@@ -40,6 +40,16 @@ def test_a_portfolio_is_set_aside_but_like_flats_and_chance_matches_are_not():
     assert reasons(read(twice, group="year")) == {"portfolio deed": 118}
 
 
+def test_low_values_that_share_a_month_and_a_round_price_are_no_portfolio():
+    sales = vendor_sales(3000)
+    sales = sales.assign(sold=sales.sold.dt.strftime("%Y-%m"), price=sales.price.round(-4))
+    sales.loc[3::4, "value"] /= 2
+    sold_together(sales, range(700, 703), sales.price[700:703].sum() + 500)
+    assert sales[3::4].duplicated(["sold", "price"]).sum() > 200
+    lots = read(sales).deed_lots.property_ids.tolist()
+    assert set(sales.parcel[700:703]) <= set(lots) and len(lots) < 15
+
+
 def test_a_class_with_a_lower_legal_level_is_no_portfolio():
     sales = vendor_sales(100).assign(kind=np.where(np.arange(100) < 30, "home", "shop"))
     sold_together(sales, range(2), sales.price[0])

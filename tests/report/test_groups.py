@@ -46,7 +46,7 @@ def test_a_group_with_no_ranges_does_not_hold_on_its_other_checks(ledger):
         keep_deciding_findings(reader, [1])
         [north] = reader.select(Row, "group_verdicts", subgroup="North")
         bands = reader.select(Row, "group_verdicts", kind="stated_fsd")
-    assert (north["n_holds"], north["n_fails"], north["n_unclear"]) == (2, 0, 0)
+    assert (north["n_holds"], north["n_fails"], north["n_unclear"]) == (4, 0, 0)
     assert (north["verdict"], north["reason"]) == ("unclear", "not_tested")
     assert [band["subgroup"] for band in bands] == ["over 0.08 to 0.1"]
 

@@ -222,3 +222,32 @@ def test_a_study_that_cannot_be_meant_is_refused(ledger, change, message):
     with pytest.raises(InputError, match=message):
         ledger.run(sales, **{"roll": roll} | OPTIONS | STUDY | change)
     assert not ledger.file.path.exists()
+
+
+def test_a_changing_mix_of_strata_is_no_trend_and_every_level_shares_the_trends_error(ledger):
+    sales = vendor_sales(1500, noise=0.08)
+    is_lot = sales.index % 20 < np.where(sales.sold < "2022-07-01", 10, 1)
+    sales = sales.assign(
+        kind=np.where(is_lot, "lot", "home"), value=sales.value * (1 - 0.3 * is_lot)
+    )
+    study = {"stratum": "kind", "valued_on": "2023-01-01", **SUPPLIED}
+    roll, sold = sales[["parcel", "kind", "value"]], sales[["parcel", "sold", "price"]]
+    plain, moved = (ledger.run(sold, roll=roll, time_adjust=on, **study) for on in (False, True))
+
+    days = (sales.sold - pd.Timestamp("2023-01-01")).dt.days
+    design = np.column_stack([days, is_lot, ~is_lot]).astype(float)
+    slope = np.linalg.lstsq(design, np.log(sales.price / sales.value))[0][0]
+    [movement] = plain.findings.query("statistic == 'market_movement'").itertuples()
+    assert movement.estimate == pytest.approx(np.expm1(slope * days.mean()))
+    assert movement.verdict == "holds"
+
+    factors = moved.equalization.set_index("stratum").factor
+    assert factors[["home", "lot"]].tolist() == pytest.approx([1, 1 / 0.7], rel=0.015)
+    shared = stats.norm.ppf(0.95) * ledger.sql("from run_standards where run_id = 2").trend_error[0]
+    for view, level in (("equalization", "median_ratio"), ("roll_levels", "overall_ratio")):
+        margin = f"min((ci_high - ci_low) / 2 / {level}) as margin"
+        own, both = ledger.sql(
+            f"select {margin} from {view} group by run_id order by run_id"
+        ).margin
+        assert both == pytest.approx(np.hypot(own, shared), rel=0.06)
+        assert both > 1.25 * own

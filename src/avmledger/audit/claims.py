@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avmledger.arrays import Dates, Floats
+from avmledger.arrays import Dates, Floats, Ints
 from avmledger.audit.dates import is_plausible
 from avmledger.errors import InputError
 
@@ -35,6 +35,17 @@ def refuse_score_as_fsd(fsd: Floats, column: str) -> None:
         raise InputError(
             f"The typical FSD in '{column}' would be {typical:.0%}, where 5% to 25% is usual. "
             "If it is a confidence score, name it with --confidence instead."
+        )
+
+
+def refuse_coarse_dates(valued_on: Dates, sold_on: Dates, column: str) -> None:
+    """A month, quarter or year is read as its first day, which would put the value first."""
+    valued = _months(valued_on)
+    span = next(n for n in (12, 3, 1) if not np.nansum(valued % n))
+    if n_sales := int(np.sum(_months(sold_on) // span == valued // span)):
+        raise InputError(
+            f"'{column}' gives no day, and {n_sales:,} of the sales lie in the very period of "
+            "their valuation, so nothing shows which came first: give each valuation's day."
         )
 
 
@@ -91,20 +102,23 @@ def stated_doubt(valuation: Floats, lower: Floats, upper: Floats, score: Floats 
 
 
 def trend_factors(
-    price: Floats, valuation: Floats, sold_on: Dates, valued_on: Dates
+    price: Floats, valuation: Floats, sold_on: Dates, valued_on: Dates, strata: Ints
 ) -> tuple[Floats, float]:
     """What moves each price to its valuation date, by the trend in ln(price / valuation).
 
     The trend is linear by month, with a new slope for each year that has the sales to support one.
-    Huber's weights keep a few odd sales from bending it, and stray dates take no part. With the
-    factors comes the standard error of their mean logarithm, which the level inherits.
+    Each stratum has its own level, or a change in their mix would pass for a trend. Huber's weights
+    keep a few odd sales from bending it, and stray dates take no part. With the factors comes the
+    standard error of their mean logarithm, which the level inherits.
     """
     sold, valued = _months(sold_on), _months(valued_on)
     dated = is_plausible(sold_on) & is_plausible(valued_on)
     known = dated & ~np.isnan(valuation)
-    if len(np.unique((sold - valued)[known])) < 2:
+    codes = np.unique(strata[known], return_inverse=True)[1]
+    if not (np.abs(_within((sold - valued)[known, None], codes)) > 1e-6).any():
         raise InputError(
-            "--time-adjust needs sales made at several distances from their valuation."
+            "--time-adjust needs sales made at several distances from their valuation"
+            + (", within a stratum." if codes.any() else ".")
         )
     first, last = sold[known].min(), sold[known].max()
     reach = max(first - valued[known].min(), valued[known].max() - last)
@@ -116,11 +130,10 @@ def trend_factors(
     n_slopes = int(max(1, min(round((last - first) / 12), known.sum() // _SALES_PER_SLOPE)))
     knots = np.quantile(sold[known], np.arange(1, n_slopes) / n_slopes)
     elapsed = _ramps(sold, knots) - _ramps(valued, knots)
-    design = np.column_stack([np.ones(known.sum()), elapsed[known]])
-    fit, variance = _huber_fit(design, np.log(price[known] / valuation[known]))
-    mean_move = np.array([0, *elapsed[known].mean(axis=0)])
-    error = np.sqrt(variance * mean_move @ np.linalg.pinv(design.T @ design) @ mean_move)
-    return np.exp(np.where(dated, -elapsed @ fit[1:], 0)), round(float(error), 8)
+    slopes, covariance = _huber_fit(elapsed[known], np.log(price[known] / valuation[known]), codes)
+    mean_move = elapsed[known].mean(axis=0)
+    error = np.sqrt(mean_move @ covariance @ mean_move)
+    return np.exp(np.where(dated, -elapsed @ slopes, 0)), round(float(error), 8)
 
 
 def index_factors(index: Floats, sold_on: Dates, valued_on: Dates, column: str) -> Floats:
@@ -150,14 +163,24 @@ def _ramps(months: Floats, knots: Floats) -> Floats:
     return np.column_stack([months, *(np.maximum(months - knot, 0) for knot in knots)])
 
 
-def _huber_fit(design: Floats, target: Floats) -> tuple[Floats, float]:
-    """The coefficients, and the variance that stands for the errors' in their standard errors."""
-    weights = np.ones(len(target))
+def _within(columns: Floats, codes: Ints, weights: Floats | None = None) -> Floats:
+    """Each column less its mean among the rows of the same code."""
+    weights = np.ones(len(codes)) if weights is None else weights
+    means = [np.bincount(codes, weights * each) / np.bincount(codes, weights) for each in columns.T]
+    return columns - np.column_stack(means)[codes]
+
+
+def _huber_fit(design: Floats, target: Floats, codes: Ints) -> tuple[Floats, Floats]:
+    """The slopes and their covariance, with an intercept for each code."""
+    weights, columns = np.ones(len(target)), np.column_stack([target, design])
     for _ in range(12):
-        weighted = design.T * weights
-        fit = np.linalg.lstsq(weighted @ design, weighted @ target)[0]
-        distance = np.abs(target - design @ fit)
+        centred = _within(columns, codes, weights)
+        weighted = centred[:, 1:].T * weights
+        slopes = np.linalg.lstsq(weighted @ centred[:, 1:], weighted @ centred[:, 0])[0]
+        distance = np.abs(centred[:, 0] - centred[:, 1:] @ slopes)
         limit = _HUBER_K * np.median(distance) / 0.6745 + 1e-12
         weights = limit / np.maximum(distance, limit)
-    spread = np.sum(np.minimum(distance, limit) ** 2) / max(len(target) - design.shape[1], 1)
-    return np.asarray(fit, dtype=np.float64), float(spread / np.mean(distance <= limit) ** 2)
+    n_free = max(len(target) - design.shape[1] - codes.max() - 1, 1)
+    variance = np.sum(np.minimum(distance, limit) ** 2) / n_free / np.mean(distance <= limit) ** 2
+    centred = _within(design, codes)
+    return np.asarray(slopes, dtype=np.float64), variance * np.linalg.pinv(centred.T @ centred)

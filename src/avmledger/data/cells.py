@@ -117,7 +117,8 @@ def take(cells: Cells, rows: Ints) -> Cells:
 def take_or_blank(cells: Cells, rows: Ints) -> Cells:
     """A row of -1 is blank."""
     coded = as_coded(cells)
-    return take(Coded([*coded.values, ""], np.append(coded.codes, len(coded.values))), rows)
+    codes = np.concatenate([coded.codes, [len(coded.values)]])
+    return take(Coded([*coded.values, ""], codes), rows)
 
 
 def compact(codes: Ints, n_values: int) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from avmledger.arrays import NO_DATE
 from avmledger.data.cells import LARGEST_EXACT, Cells, Coded, as_cell, factorize
 
 _WHOLE = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER"}
@@ -50,7 +51,7 @@ def as_cells(fetched: NDArray[Any]) -> Cells:
     kind = values.dtype.kind
     if kind == "M":
         days = values.astype("datetime64[D]")
-        return np.where(is_null, np.datetime64("NaT"), days) if has_nulls else days
+        return np.where(is_null, NO_DATE, days) if has_nulls else days
     if kind in "if" and not has_nulls:
         return values
     if kind == "f" or (kind == "i" and np.abs(values[~is_null]).max(initial=0) < LARGEST_EXACT):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from avmledger.arrays import NO_DATE
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales.usable import Column, ColumnReading, Kind, Sales
 from avmledger.ledger import definitions
@@ -171,7 +172,7 @@ def _column(name: str, kind: Kind, values: np.ndarray, is_joined: bool) -> Colum
 
 
 def _dates(values: np.ndarray) -> np.ndarray:
-    return np.ma.filled(values, np.datetime64("NaT")).astype("datetime64[D]")
+    return np.ma.filled(values, NO_DATE).astype("datetime64[D]")
 
 
 def _property_codes(ids: np.ndarray) -> np.ndarray | None:

@@ -45,6 +45,13 @@ def measures(ledger, one, other):
     return ledger.sql(query_text("diff/differences", **asked)).set_index("measure")
 
 
+def test_vendors_in_one_long_file_are_paired_as_if_each_had_a_column(recorded, sales, ledger):
+    long = pd.concat(sales.assign(vendor=name, value=sales[name]) for name in "ab")
+    for name in "ab":
+        ledger.run(long, valuation="value", fsd="fsd", where=f"vendor = '{name}'", **AUDIT)
+    pd.testing.assert_frame_equal(measures(ledger, 1, 2), measures(recorded, 1, 2))
+
+
 def test_two_vendors_are_compared_in_pairs_on_the_sales_that_both_valued(recorded, sales):
     found = recorded.diff(1, 2)
     whole, both = found.measures.set_index("measure"), sales.dropna(subset=["a", "b"])

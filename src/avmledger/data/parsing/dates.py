@@ -6,12 +6,12 @@ from datetime import date, datetime
 
 import numpy as np
 
-from avmledger.arrays import Dates, Floats
+from avmledger.arrays import DAY, Dates, Floats
 from avmledger.data.cells import Cell, Cells, Coded, Parsed, UnclearCell, as_coded, is_gap, sample
 from avmledger.data.parsing.labels import spell
 from avmledger.data.parsing.numerals import parse_numeral
 
-DECIMAL_YEARS, WHOLE_YEARS = "decimal years", "years"
+DECIMAL_YEARS, WHOLE_YEARS, WHOLE_MONTHS = "decimal years", "years", "months or quarters"
 _EARLIEST_YEAR, _LATEST_YEAR = 1600, 2200
 _SERIAL_DAYS = (10_000, 80_000)  # 1927 to 2119. Smaller numbers are likelier to be something else.
 _SERIAL_1970 = 25_569
@@ -82,7 +82,7 @@ def _from_numbers(cells: Coded, form: str | None, from_1904: bool) -> tuple[Date
             example = "\"day=date '1970-01-01' + COLUMN::integer\"."
             raise UnclearCell(cells, int(np.argmax(is_serial)), problem + example)
         epoch = np.datetime64("1904-01-01" if from_1904 else "1899-12-30")
-        days[is_serial] = epoch + numbers[is_serial].astype(np.int64)
+        days[is_serial] = epoch + numbers[is_serial].astype(np.int64) * DAY
         return days, "spreadsheet serial days"
     if counts[is_year].sum() <= half:
         return None
@@ -104,8 +104,10 @@ def _from_years(years: Floats) -> Dates:
         months = (twelfths.round().astype(np.int64) - 1).astype("datetime64[M]")
         return months.astype("datetime64[D]")
     first_days = starts.astype("datetime64[D]")
-    lengths = ((starts + 1).astype("datetime64[D]") - first_days).astype(np.int64)
-    days: Dates = first_days + ((years - whole) * lengths + 1e-6).astype(np.int64)
+    lengths = ((starts + np.timedelta64(1, "Y")).astype("datetime64[D]") - first_days).astype(
+        np.int64
+    )
+    days: Dates = first_days + ((years - whole) * lengths + 1e-6).astype(np.int64) * DAY
     return days
 
 
@@ -124,7 +126,24 @@ def _from_text(cells: Coded, date_format: str | None) -> tuple[Dates, str]:
         raise UnclearCell(in_rows, next(iter(open_cells)), problem)
     order = _settle_order(in_rows, open_cells)
     days = [cell.get(order) if isinstance(cell, dict) else cell for cell in written]
-    return np.array(days, dtype="datetime64[D]")[coded.codes], date_format or _ORDERS.get(order, "")
+    dated = (cell for cell, day in zip(coded.values, days, strict=True) if day)
+    form = date_format or _ORDERS.get(order, "")
+    if not any(_has_day(cell, date_format) for cell in dated):
+        form = WHOLE_MONTHS
+    return np.array(days, dtype="datetime64[D]")[coded.codes], form
+
+
+def _has_day(cell: Cell, date_format: str | None) -> bool:
+    if isinstance(cell, date):
+        return True
+    if date_format and _with_format(spell(cell), date_format):
+        return re.search("%[dj]", date_format) is not None
+    fields = _fields(spell(cell))
+    return len(fields) == 3 or (len(fields) == 1 and len(fields[0]) > len("YYYYMM"))
+
+
+def _fields(text: str) -> list[str]:
+    return [f for f in _SEPARATORS.split(_FILLER.sub(" ", _TIME.sub("", text.lower()))) if f]
 
 
 def _settle_order(cells: Coded, open_cells: dict[int, dict[str, date]]) -> str:
@@ -193,7 +212,7 @@ def _parse(cell: Cell, date_format: str | None) -> Written:
         return day
     if len(text) > 60:
         return None
-    fields = [f for f in _SEPARATORS.split(_FILLER.sub(" ", _TIME.sub("", text.lower()))) if f]
+    fields = _fields(text)
     if len(fields) == 1 and fields[0].isdecimal() and len(digits := fields[0]) in (6, 8, 14):
         return _day(digits[:4], digits[4:6], digits[6:8] or "1")
     if len(fields) == 2:

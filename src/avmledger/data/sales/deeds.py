@@ -17,6 +17,7 @@ _MOST_PRICES = 5
 # Of the median ratio: each parcel of a portfolio is under this, and their sum within it of 1.
 _LOW = 2 / 3
 _FEWEST_FOR_A_MEDIAN = 5
+_RARE = 0.05
 
 
 def exclude_by_number(
@@ -65,9 +66,25 @@ def exclude_portfolios(
     weights = (n_valued[rows] > 0) / np.bincount(lots)[lots]
     total, n_lots = np.bincount(deeds, weights * share[rows]), np.bincount(deeds, weights)
     is_deed = (n_lots > 1.5) & (total >= _LOW) & (total <= 1 / _LOW)
+    sizes = n_lots.round().astype(int)
+    is_deed &= _chance_of_ties(deeds, sizes, price[rows], sold_on[rows], sold_on[is_known]) < _RARE
     is_lot = np.zeros(len(price), bool)
     is_lot[rows] = is_deed[deeds]
     return account.exclude(is_lot, PORTFOLIO_DEED)
+
+
+def _chance_of_ties(deeds: Ints, n_lots: Ints, price: Floats, on: Dates, all_on: Dates) -> Floats:
+    """At most how likely each deed's lots are to share a date and a price by chance.
+
+    Where prices are round and dates coarse, parcels that are really valued low often do.
+    """
+    first = np.unique(deeds, return_index=True)[1]
+    prices = row_codes(price[first])
+    dates, n_sold = np.unique(all_on, return_counts=True)
+    share_of_sales = n_sold[np.searchsorted(dates, on[first])] / len(all_on)
+    expected = (np.bincount(prices)[prices] - 1) * share_of_sales
+    n_more = np.clip(n_lots - 1, 0, 20)
+    return np.asarray(expected**n_more / np.cumprod([1.0, *range(1, 21)])[n_more])
 
 
 def _deeds(numbers: Ints, sold_on: Dates | None, price: Floats) -> Ints:

@@ -47,6 +47,10 @@ class Account:
         return listed(f"{reason} ({self._reasons.count(reason):,})" for reason in reasons)
 
 
+def filtered_by(condition: str) -> str:
+    return f"--where {condition}"
+
+
 def exclude_by_price(
     account: Account, price: Floats, is_unreadable: Flags | None, min_price: float | None
 ) -> None:

@@ -81,7 +81,7 @@ def usable_rows(
     else:
         price = np.full(len(columns.source_rows), np.nan)
     for condition in options.where:
-        account.exclude(~columns.holds(condition), f"--where {condition}")
+        account.exclude(~columns.holds(condition), exclusions.filtered_by(condition))
     has_repeats = properties is not None and exclusions.has_repeats(properties)
     named = [*options.keep, *options.numbers, *options.dates] if has_repeats else []
     marks = [(typed.get(name) or columns.infer(name)).column.values for name in named]

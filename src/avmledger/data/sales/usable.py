@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from avmledger.arrays import Dates, Flags, Floats, Ints, Texts
+from avmledger.arrays import NO_DATE, Dates, Flags, Floats, Ints, Texts
 from avmledger.data.cells import compact
 from avmledger.data.options import ReadOptions
 
@@ -37,7 +37,7 @@ class Column:
 
     def beside(self, rows: Ints) -> "Column":
         """Its values for the rows of another file. A row of -1 has no match, and is missing."""
-        missing = {"category": -1, "number": np.nan, "date": np.datetime64("NaT")}[self.kind]
+        missing = {"category": -1, "number": np.nan, "date": NO_DATE}[self.kind]
         padded = np.append(self.values, np.array(missing, self.values.dtype))
         return replace(self, values=padded).at(rows)
 

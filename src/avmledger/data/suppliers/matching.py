@@ -69,7 +69,8 @@ def match_file(source: object, options: ReadOptions, sales: Sales, index: Proper
         "unreadable": {r.name: r.n_stray for r in theirs.readings if r.name in named and r.n_stray},
     }
     source_rows = np.append(theirs.source_rows, -1)[chosen]
-    return Match(replace(sales, columns=columns), source_rows, *account.excluded(), file)
+    beside_sales = replace(sales, columns=columns, readings=theirs.readings)
+    return Match(beside_sales, source_rows, *account.excluded(), file)
 
 
 def _keys(properties: Ints, dates: Dates | None) -> Ints:

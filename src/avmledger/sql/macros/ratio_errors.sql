@@ -28,12 +28,9 @@ create macro ratio_errors(scope) as table
             list_slice(by_worth, 1, (n - 1) // n_parts + 1) as cheapest,
             list_slice(by_worth, (n_parts - 1) * (n - 1) // n_parts + 1 - n, -1) as dearest,
             coalesce(effect.error_effect, 1) as design_effect,
-            -- A time adjustment moves every price, so its error is in the level of the whole.
-            case
-                when moments.subgroup_no = 0 and moments.regime <> 'unadjusted'
-                    then coalesce(run.trend_error, 0)
-                else 0
-            end as trend_error,
+            -- A time adjustment moves every price, so its error is in every level.
+            case when moments.regime <> 'unadjusted' then coalesce(run.trend_error, 0) else 0 end
+                as trend_error,
             unnest([false, true]) as is_corrected,
             1 - (1 - setting.confidence) / 2
             / unnest([1, case when moments.kind = 'all' then 1 else moments.n_tests end]) as p

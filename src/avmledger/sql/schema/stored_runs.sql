@@ -46,5 +46,6 @@ create table stored_runs (
     max_odd_change double,
     max_closer_before double,
     assessment_level double,
-    n_extra_rows integer
+    n_extra_rows integer,
+    n_filtered_rows integer
 );

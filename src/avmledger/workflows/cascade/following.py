@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from avmledger.arrays import Floats, Ints
+from avmledger.arrays import NO_DATE, Floats, Ints
 from avmledger.audit.cascade import Grid, first_hits
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
@@ -106,7 +106,7 @@ def followed(order: SealedOrder, sales: Sales, figures: Sequence[Stated]) -> tup
     picks, nothing = (chosen, np.arange(len(sales))), np.full(len(sales), np.nan)
     valued_on = None
     if any(each.valued_on is not None for each in figures):
-        undated = np.full(len(sales), np.datetime64("NaT", "D"))
+        undated = np.full(len(sales), NO_DATE)
         dates = [undated if each.valued_on is None else each.valued_on for each in figures]
         valued_on = np.array(dates)[picks]
     return Stated(valuations[picks], nothing, nothing, None, None, valued_on), n_unseen

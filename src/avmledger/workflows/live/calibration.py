@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from avmledger.arrays import Flags, Floats, Ints
+from avmledger.arrays import NO_DATE, Flags, Floats, Ints
 from avmledger.audit import conformal
 from avmledger.audit.results import Prediction, Thresholds
 from avmledger.errors import InputError
@@ -112,7 +112,7 @@ def recorded_split(reader: Reader, run: LiveRun, split_no: int) -> LiveSplit:
 
 def _with_prices(run: LiveRun, sales: Columns) -> Columns:
     inputs, sold_on, sale_nos = run.audit.inputs, run.audit.sales.sold_on, sales["sale_no"]
-    undated = np.full(len(sale_nos), np.datetime64("NaT", "D"))
+    undated = np.full(len(sale_nos), NO_DATE)
     return sales | {
         "price": inputs.price[np.searchsorted(inputs.sale_nos, sale_nos)],
         "sold_on": undated if sold_on is None else sold_on[sale_nos - 1],

@@ -42,17 +42,11 @@ def located_clusters(sales: Sales, dimensions: Sequence[Dimension]) -> Ints | No
 
 def shared_sales(sales: Sales) -> Ints | None:
     """Rows that are one sale, such as those of two years' rolls, share the error in its price."""
-    is_shared = sales.sold_on is not None and _count_repeats(sales, [])
+    is_shared = sales.sold_on is not None and count_repeats(sales, [])
     return sales.property_codes if is_shared else None
 
 
-def count_extra_rows(sales: Sales, dimensions: Sequence[Dimension], binding: Sequence[str]) -> int:
-    """Rows that give a sale once more. Those of rolls that a group tells apart do not count."""
-    groups = [each.codes for each in dimensions if each.kind == "column" and "ratio" in binding]
-    return _count_repeats(sales, groups)
-
-
-def _count_repeats(sales: Sales, groups: Sequence[Ints]) -> int:
+def count_repeats(sales: Sales, groups: Sequence[Ints]) -> int:
     codes, sold_on = sales.property_codes, sales.sold_on
     if codes is None or (sold_on is None and not sales.options.sale_key):
         return 0

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from avmledger.arrays import Dates, Flags, Floats, Ints
+from avmledger.arrays import DAY, Dates, Flags, Floats, Ints
 from avmledger.audit.segments import round_edges
 from avmledger.data.formats.table import folded, is_mentioned, spellings
 from avmledger.data.sales.usable import Column, Sales
@@ -140,7 +140,8 @@ def by_period(dates: Dates) -> Dimension:
     first = dates[dated].min()
     days = np.where(dated, (dates - first).astype(np.int64), 0)
     sales_by_day = np.bincount(days[dated])
-    month_of_day = (first + np.arange(len(sales_by_day))).astype("datetime64[M]").astype(np.int64)
+    span = first + np.arange(len(sales_by_day)) * DAY
+    month_of_day = span.astype("datetime64[M]").astype(np.int64)
     choices = [(size, np.unique(month_of_day[sales_by_day > 0] // size)) for size in (1, 3, 12)]
     most = min(_MOST_PERIODS, dated.sum() // _SALES_PER_PERIOD)
     size, periods = next(
@@ -203,9 +204,17 @@ def band_labels(edges: Sequence[float]) -> list[str]:
 
 
 def made_of_price(sales: Sales) -> set[str]:
-    """The price column, and those derived from it."""
-    names = {sales.options.target or ""}
-    for definition in sales.options.derive:
+    return made_of([sales.options.target or ""], sales.options.derive)
+
+
+def is_about(condition: str, columns: Sequence[str], derive: Sequence[str]) -> bool:
+    return any(is_mentioned(name, condition) for name in made_of(columns, derive))
+
+
+def made_of(columns: Sequence[str], derive: Sequence[str]) -> set[str]:
+    """These columns, and those derived from them."""
+    names = set(columns)
+    for definition in derive:
         name, _, sql = definition.partition("=")
         if any(is_mentioned(known, sql) for known in names):
             names.add(name.strip().strip('"'))

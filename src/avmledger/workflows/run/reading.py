@@ -17,7 +17,7 @@ from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.options.run import RunOptions
 from avmledger.options.values import parse_group
-from avmledger.workflows.run.grouping import column_named, is_built_in
+from avmledger.workflows.run.grouping import column_named, is_about, is_built_in
 from avmledger.workflows.run.profile import judges_ratios
 
 
@@ -48,13 +48,17 @@ def reading_options(options: RunOptions) -> ReadOptions:
         return ReadOptions.of(options, keep=tuple(keep))
     runs, in_file = [*map(options.for_supplier, options.suppliers)], _with_the_sales(options)
     of_sales = [options.list_price, *(run.price_index for run in runs or [options])]
+    figures = [column for run in in_file for column in run.figure_columns]
+    # Filters on the figures come last, to count only the rows that they alone leave out.
+    where = sorted(options.where, key=lambda sql: is_about(sql, figures, options.derive))
     return ReadOptions.of(
         options,
+        where=tuple(where),
         fits_model=False,
         feature=(),
         keep=(*keep, *options.feature),
         category=(*options.category, *filter(None, [options.stratum])),
-        numbers=(*(c for run in in_file for c in run.figure_columns), *filter(None, of_sales)),
+        numbers=(*figures, *filter(None, of_sales)),
         dates=tuple(column for run in in_file for column in run.date_columns),
     )
 

@@ -17,10 +17,10 @@ from avmledger.ledger.row_types import RunRow
 from avmledger.options.base import declared
 from avmledger.options.run import PlanOptions, RunOptions
 from avmledger.version import VERSION
-from avmledger.workflows.run.clusters import count_extra_rows
 from avmledger.workflows.run.planning import PlannedRun
 from avmledger.workflows.run.profile import has_ranges
 from avmledger.workflows.run.roll_rows import roll_record
+from avmledger.workflows.run.row_counts import row_counts
 from avmledger.workflows.run.strata import assessed_share
 
 # The dataset records how its file was read, and how work was spread makes no difference.
@@ -64,7 +64,7 @@ def run_record(audit: PlannedRun) -> dict[str, Any]:
         "is_time_adjusted": claims is not None and claims.time_factor is not None,
         "trend_error": claims and claims.trend_error,
         "assessment_level": assessed_share(audit.options) if claims else None,
-        "n_extra_rows": claims and count_extra_rows(audit.sales, audit.dimensions, binding),
+        **row_counts(audit, binding),
         "has_ranges": has_ranges(audit.options),
         "binding_topics": ",".join(binding),
         "fails_above": round(alpha + profile["fail_margin"], 10),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from avmledger.audit.claims import refuse_score_as_fsd
+from avmledger.audit.claims import refuse_coarse_dates, refuse_score_as_fsd
 from avmledger.audit.inputs import Properties
 from avmledger.audit.leakage import find_giveaway
 from avmledger.data.sales.usable import Sales
@@ -62,15 +62,26 @@ def _plan(
     if not options.is_supplied:
         check_features(sales, audits[0].inputs.properties)
     for audit in audits:
-        if audit.claims and audit.claims.fsd is not None:
-            with naming(audit.options.name):
-                refuse_score_as_fsd(audit.claims.fsd, audit.options.fsd[0])
+        with naming(audit.options.name):
+            _check_claims(audit)
     if options.cascade is not None:
         from avmledger.workflows.cascade.following import cascade_runs
 
         with ledger.read() as reader:
             audits += cascade_runs(reader, options, audits)
     return audits
+
+
+def _check_claims(audit: PlannedRun) -> None:
+    """Apart from the planning, so that a run that an earlier release let pass still replays."""
+    if (claims := audit.claims) is None:
+        return
+    if claims.fsd is not None:
+        refuse_score_as_fsd(claims.fsd, audit.options.fsd[0])
+    valued_on, sold_on = claims.valued_on, audit.sales.sold_on
+    must_be_blind = "timing" in audit.profile["binding"]
+    if must_be_blind and not claims.has_days and valued_on is not None and sold_on is not None:
+        refuse_coarse_dates(valued_on, sold_on, str(audit.options.valued_on))
 
 
 def check_features(sales: Sales, properties: Properties) -> None:

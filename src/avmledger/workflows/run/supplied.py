@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from avmledger.arrays import Dates, Floats, Ints, Texts
+from avmledger.arrays import NO_DATE, Dates, Floats, Ints, Texts
 from avmledger.audit.claims import (
     fsd_bounds,
     fsd_fractions,
@@ -15,13 +15,14 @@ from avmledger.audit.claims import (
     score_fractions,
     trend_factors,
 )
+from avmledger.data.parsing.dates import WHOLE_MONTHS, WHOLE_YEARS
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.ledger.reader import Reader
 from avmledger.options.run import RunOptions
 from avmledger.options.suppliers import FSD_BASES
 from avmledger.options.values import fixed_date
-from avmledger.workflows.run.grouping import column_named
+from avmledger.workflows.run.grouping import by_column, column_named
 from avmledger.workflows.run.profile import has_ranges
 from avmledger.workflows.run.strata import assessed_shares
 
@@ -49,6 +50,7 @@ class Stated:
     confidence: Floats | None
     valued_on: Dates | None
     delivery: Delivery | None = None
+    has_days: bool = True  # Whether the dates were written with their days.
     sources: dict[str, Any] | None = None  # For a cascade, whose figures it chose among.
 
 
@@ -101,7 +103,10 @@ def stated_figures(sales: Sales, options: RunOptions, delivery: Delivery | None 
         scores = column_named(sales, options.confidence[0]).values
         confidence = score_fractions(np.where(given > 0, scores, np.nan), options.confidence[0])
     valued_on = _valuation_dates(sales, options)
-    return Stated(valuation, lower, upper, fsd, confidence, valued_on, delivery)
+    dated = [column_named(sales, name).name for name in options.date_columns]
+    forms = [reading.note for reading in sales.readings if reading.name in dated]
+    has_days = not any(form in (WHOLE_MONTHS, WHOLE_YEARS) for form in forms)
+    return Stated(valuation, lower, upper, fsd, confidence, valued_on, delivery, has_days)
 
 
 def stored_figures(reader: Reader, run_id: int, options: RunOptions) -> Stated:
@@ -111,7 +116,7 @@ def stored_figures(reader: Reader, run_id: int, options: RunOptions) -> Stated:
         np.ma.filled(stored[name], np.nan)
         for name in ("valuation", "lower_bound", "upper_bound", "fsd", "confidence")
     )
-    dates = np.ma.filled(stored["valued_on"], np.datetime64("NaT")).astype("datetime64[D]")
+    dates = np.ma.filled(stored["valued_on"], NO_DATE).astype("datetime64[D]")
     return Stated(
         valuation=valuation,
         lower=lower,
@@ -166,4 +171,7 @@ def _time_factor(
     if options.price_index:
         index = column_named(sales, options.price_index)
         return index_factors(index.values, sales.sold_on, valued_on, index.name), None
-    return trend_factors(sales.price, valuation, sales.sold_on, valued_on)
+    strata = np.zeros(len(sales), int)
+    if options.stratum:
+        strata = by_column(sales, options.stratum, as_codes=True).codes
+    return trend_factors(sales.price, valuation, sales.sold_on, valued_on, strata)

@@ -15,9 +15,10 @@ from avmledger.ledger.verify import Problem
 from avmledger.workflows.dataset_rows import stored_sales
 from avmledger.workflows.live.revalue import issued_properties
 from avmledger.workflows.live.split import fit_and_value
-from avmledger.workflows.run.clusters import cluster_columns, count_extra_rows
+from avmledger.workflows.run.clusters import cluster_columns
 from avmledger.workflows.run.planning import PlannedRun, plan_runs
 from avmledger.workflows.run.record import recorded_options
+from avmledger.workflows.run.row_counts import row_counts
 from avmledger.workflows.run.rows import audited_splits
 from avmledger.workflows.run.split_rows import joined
 from avmledger.workflows.run.supplied import stored_figures
@@ -67,18 +68,17 @@ def planned(reader: Reader, run: RunRow, own_model: Any) -> PlannedRun:
 
 
 def _replay_standards(reader: Reader, stored: Row, audit: PlannedRun) -> Iterator[Problem]:
-    """The trend's error, the extra rows and the clusters, which verdicts allow for."""
+    """The trend's error, the counts of rows and the clusters, which verdicts allow for."""
     run_id = stored["run_id"]
     clustered = reader.select_arrays("stored_clusters", "sale_no", run_id=run_id)
     error = audit.claims and audit.claims.trend_error
     if abs((stored["trend_error"] or 0) - (error or 0)) > TOLERANCE:
         problem = f"trend_error is recorded as {stored['trend_error']}, but a refit gives {error}"
         yield Problem(stored["entry_no"], "stored_runs", f"run {run_id}, {problem}")
-    binding = stored["binding_topics"].split(",")
-    n_extra = audit.claims and count_extra_rows(audit.sales, audit.dimensions, binding)
-    if stored["n_extra_rows"] != n_extra:
-        problem = f"n_extra_rows is recorded as {stored['n_extra_rows']}, but there are {n_extra}"
-        yield Problem(stored["entry_no"], "stored_runs", f"run {run_id}, {problem}")
+    for name, n_rows in row_counts(audit, stored["binding_topics"].split(",")).items():
+        if stored[name] != n_rows:
+            problem = f"{name} is recorded as {stored[name]}, but there are {n_rows}"
+            yield Problem(stored["entry_no"], "stored_runs", f"run {run_id}, {problem}")
     again = cluster_columns(np.empty(0, int) if audit.clusters is None else audit.clusters)
     if not all(np.array_equal(clustered[name], values) for name, values in again.items()):
         problem = f"run {run_id}, these are not the clusters of its sales"

@@ -1,5 +1,5 @@
 -- The views of findings that can have no rows for some runs, and yet take time to plan.
-select unnest(['availability', 'bias', 'order', 'stated', 'timing', 'width']) as name
+select unnest(['availability', 'group_accuracy', 'order', 'stated', 'timing', 'width']) as name
 where
     not exists (
         select 1 from stored_runs as run

@@ -7,7 +7,9 @@ with chosen as (
         run.run_id,
         run.dataset_id,
         run.level,
-        dataset.sha256
+        dataset.sha256,
+        dataset.options ->> '$.reading.id' as id_column,
+        dataset.options ->> '$.reading.date' as date_column
     from runs as run
     inner join datasets as dataset on run.dataset_id = dataset.dataset_id
     where run.run_id in ($run_ids)
@@ -65,13 +67,21 @@ measured as (
     group by run_id, sale_no
 ),
 
+-- One file can give a sale a row for each supplier, so rows serve only where ids cannot.
+readings as (
+    select
+        count(distinct sha256) = 1 as is_one_file,
+        count(distinct dataset_id) > 1 and count(distinct [id_column, date_column]) = 1 as needs_ids
+    from chosen
+),
+
 described as (
     select
         sale.dataset_id,
         sale.sale_no,
         sale.property_id,
         case
-            when (select count(distinct other.sha256) = 1 from chosen as other)
+            when readings.is_one_file and not (readings.needs_ids and sale.property_id is not null)
                 then concat_ws('|', sale.source_row, sale.price)
             else concat_ws(
                 '|', ltrim(regexp_replace(upper(sale.property_id), '[^\pL\pN]', '', 'g'), '0'),
@@ -79,6 +89,7 @@ described as (
             )
         end as description
     from sales as sale
+    cross join readings
     where sale.dataset_id in (select chosen.dataset_id from chosen)
 ),
 

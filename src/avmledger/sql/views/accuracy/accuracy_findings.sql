@@ -1,6 +1,7 @@
 -- The findings on accuracy: PPE10, the right tail and the median error of `judged_sales`. The
 -- middle of several fits would flatter the model, so each sale has its first held-out valuation.
 -- Where list prices were given, the same claims must hold on the unlisted sales alone.
+-- Gross errors must not hide on the low side, so those have the right tail's limit, as a screen.
 create view accuracy_findings as
 with unlisted as (
     select
@@ -50,7 +51,8 @@ measured as (
         median(error) as median_error,
         -- The margin keeps an error of exactly 10% or 20% on the inside.
         avg((abs(error) <= 0.1 + 1e-12)::double) as ppe10,
-        avg((error > 0.2 + 1e-12)::double) as right_tail
+        avg((error > 0.2 + 1e-12)::double) as right_tail,
+        avg((error < -0.5)::double) as far_too_low
     from errors
     group by run_id, regime, subgroup_no
 ),
@@ -69,14 +71,17 @@ stacked as (
         floor((measured.n_sales + 1 - 1.6448536269514722 * sqrt(measured.n_sales)) / 2) as place,
         nth_smallest(measured.sorted, place) as median_low,
         nth_smallest(measured.sorted, measured.n_sales + 1 - place) as median_high,
-        unnest(['ppe10', 'right_tail', 'median_error']) as statistic,
-        unnest([measured.ppe10, measured.right_tail, measured.median_error]) as estimate,
+        unnest(['ppe10', 'right_tail', 'median_error', 'far_too_low']) as statistic,
+        unnest([measured.ppe10, measured.right_tail, measured.median_error, measured.far_too_low])
+            as estimate,
         unnest([standard.min_ppe10, null, -standard.max_median_error]) as range_low,
-        unnest([null, standard.max_right_tail, standard.max_median_error]) as range_high,
+        unnest([null, standard.max_right_tail, standard.max_median_error, standard.max_right_tail])
+            as range_high,
         unnest([
             standard.share_margin,
             standard.share_margin,
-            standard.range_margin * 2 * standard.max_median_error
+            standard.range_margin * 2 * standard.max_median_error,
+            standard.share_margin
         ]) as margin
     from measured
     inner join run_standards as standard on measured.run_id = standard.run_id
@@ -135,9 +140,10 @@ select
     ci_low,
     ci_high,
     verdict_given(is_refuted, doubt) as verdict,
-    'claim' as role,
+    case when statistic = 'far_too_low' then 'screen' else 'claim' end as role,
     range_low,
     range_high,
     case when n_sales = 0 then 'none_unlisted' when is_refuted is not true then doubt end as reason,
     n_sales * growth as sales_needed
-from judged;
+from judged
+where statistic <> 'far_too_low' or is_refuted;

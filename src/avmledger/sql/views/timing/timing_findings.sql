@@ -1,37 +1,79 @@
 -- For supplied figures, the findings on whether the test is fair: whether the values came before
--- the sales, whether they copy the prices, whether the market moved in between, and whether each
--- sale counts once.
+-- the sales, whether they copy the prices, whether the market moved in between, and whether the
+-- rows were chosen fairly.
 create view timing_findings as
 with dated as (
     select
         claim.run_id,
-        sale.sold_on - claim.valued_on as days,
+        strata.subgroup_no as stratum_no,
+        sale.sold_on,
+        -- A placeholder, such as 1900-01-01, does not show which came first. A roll's can be old.
+        case
+            when
+                abs(sale.sold_on - claim.valued_on) <= 20 * 365
+                or not list_contains(profile.binding_topics, 'timing')
+                then sale.sold_on - claim.valued_on
+        end as days,
         -- A token price must not pass for a trend.
         greatest(-1, least(1, ln(sale.price / claim.valuation))) as error
     from stored_claims as claim
     inner join stored_runs as run on claim.run_id = run.run_id
     inner join stored_sales as sale
         on run.dataset_id = sale.dataset_id and claim.sale_no = sale.sale_no
+    inner join run_profiles as profile on claim.run_id = profile.run_id
+    left join sale_strata as strata
+        on claim.run_id = strata.run_id and claim.sale_no = strata.sale_no
     where claim.valuation is not null
+),
+
+-- The trend is taken within strata, or a change in their mix would pass for one.
+by_stratum as (
+    select
+        run_id,
+        count(days) as n_dated,
+        regr_sxx(error, days) as sxx,
+        regr_sxy(error, days) as sxy,
+        regr_syy(error, days) as syy,
+        -- A month, quarter or year of sale is read as its first day, but may end this much later.
+        min(case
+            when dayofyear(sold_on) = 1 then 365
+            when day(sold_on) = 1 and month(sold_on) % 3 = 1 then 91
+            when day(sold_on) = 1 then 30
+            when sold_on is not null then 0
+        end) as leeway
+    from dated
+    group by run_id, stratum_no
+),
+
+trends as (
+    select
+        run_id,
+        min(leeway) as leeway,
+        sum(sxy) / sum(sxx) as slope,
+        sqrt(
+            greatest(0, sum(syy) / sum(sxx) - slope * slope)
+            / greatest(sum(n_dated) - count(sxx) - 1, 1)
+        ) as slope_se
+    from by_stratum
+    group by run_id
 ),
 
 timed as (
     select
-        run_id,
+        dated.run_id,
         count(*) as n_sales,
-        1 - count(days) / count(*) as share_undated,
-        count(*) filter (where days < 0) / count(*) as share_after_sale,
-        count(*) filter (where days = 0) / count(*) as share_on_day,
-        avg((abs(error) <= 0.01)::double) as share_at_price,
-        quantile_cont(abs(days), 0.9) / 30.4375 as months_apart,
-        regr_slope(error, days) as slope,
-        finite_or_null(slope * avg(days)) as movement,
-        finite_or_null(abs(avg(days)) * sqrt(
-            greatest(0, regr_syy(error, days) / regr_sxx(error, days) - slope * slope)
-            / greatest(count(days) - 2, 1)
-        )) as movement_se
+        count(*) filter (where dated.days < -trends.leeway) / count(*) as share_after_sale,
+        count(*) filter (where dated.days between -trends.leeway and -1) / count(*)
+            as share_unordered,
+        1 - count(dated.days) / count(*) as share_undated,
+        count(*) filter (where dated.days = 0) / count(*) as share_on_day,
+        avg((abs(dated.error) <= 0.01)::double) as share_at_price,
+        quantile_cont(abs(dated.days), 0.9) / 30.4375 as months_apart,
+        finite_or_null(any_value(trends.slope) * avg(dated.days)) as movement,
+        finite_or_null(any_value(trends.slope_se) * abs(avg(dated.days))) as movement_se
     from dated
-    group by run_id
+    inner join trends on dated.run_id = trends.run_id
+    group by dated.run_id
 ),
 
 stacked as (
@@ -40,6 +82,8 @@ stacked as (
         standard.is_time_adjusted,
         timed.n_sales >= standard.min_sales as is_adequate,
         timed.share_undated <= standard.max_faulty_share + 1e-12 as is_dated,
+        timed.share_undated + timed.share_unordered <= standard.max_faulty_share + 1e-12
+            as is_ordered,
         list_contains(profile.binding_topics, 'timing') as claims_blindness,
         coalesce(effect.error_effect, 1) as design_effect,
         refuting_z(standard.false_alarm_rate, 1) as z,
@@ -50,7 +94,7 @@ stacked as (
             'valued_after_sale', 'months_apart', 'market_movement', 'copied_prices', 'near_price'
         ]) as statistic,
         unnest([
-            case when timed.share_after_sale > 0 or is_dated then timed.share_after_sale end,
+            case when timed.share_after_sale > 0 or is_ordered then timed.share_after_sale end,
             case when is_dated then timed.months_apart end,
             exp(least(timed.movement, 10)) - 1,
             peak.n_near / greatest(peak.n_around - peak.n_near, 1),
@@ -91,6 +135,7 @@ tested as (
                     when share_after_sale > 0 and claims_blindness then 'dated_after_sale'
                     when share_after_sale > 0 then 'roll_after_sales'
                     when not is_dated then 'no_dates'
+                    when not is_ordered then 'no_days'
                     -- Such dates only repeat the sales' own.
                     when share_on_day > 0.5 and claims_blindness then 'dated_on_sale'
                     when is_too_accurate and is_adequate then 'too_accurate'
@@ -125,4 +170,4 @@ select
     case when not is_refuted or statistic = 'market_movement' then doubt end as reason
 from tested
 union all by name
-select * from extra_row_findings; -- noqa: AM04
+select * from row_findings; -- noqa: AM04

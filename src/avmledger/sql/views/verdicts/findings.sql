@@ -19,7 +19,7 @@ with found as (
     union all by name
     select * from timing_findings
     union all by name
-    select * from bias_findings
+    select * from group_accuracy_findings
     union all by name
     select * from ratio_findings
     union all by name
