@@ -13,6 +13,7 @@ import pandas as pd
 from harness import AVMLEDGER, measure_with_cpu
 
 import avmledger
+from avmledger.arrays import DAY
 from avmledger.audit import conformal, tracking
 from avmledger.audit.monitoring import FIRST_EPOCH_SALES, GROWTH, Mix, alarm_settings
 from avmledger.audit.results import Prediction
@@ -112,7 +113,7 @@ def market(n_sales, year, seed):
     sales = pd.DataFrame(numbers, columns=[f"x{n}" for n in range(17)])
     return sales.assign(
         parcel=[f"{year}-{number:07}" for number in range(n_sales)],
-        sold=np.datetime64(f"{year}-01-01") + np.sort(generator.integers(0, 365, n_sales)),
+        sold=np.datetime64(f"{year}-01-01") + np.sort(generator.integers(0, 365, n_sales) * DAY),
         district=generator.choice(list("ABCDEFGHIJ"), n_sales),
         price=(200_000 + 300 * numbers.sum(axis=1) + generator.normal(0, 40_000, n_sales)).round(),
     )

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import avmledger
+from avmledger.arrays import DAY
 
 OPTIONS = {"target": "price", "id": "parcel", "date": "sold", "valuation": "value", "splits": 1}
 STUDY = {"stratum": "kind", "group": "town", "prior": "prior"}
@@ -43,7 +44,7 @@ def county(seed, n_parcels=50_000, n_sales=2000, n_towns=20, chased=0, level=1, 
             "prior": prior.round(-2),
         }
     )
-    sold = np.datetime64("2025-01-01") + random.integers(0, 365, n_sales)
+    sold = np.datetime64("2025-01-01") + random.integers(0, 365, n_sales) * DAY
     return roll, pd.DataFrame({"parcel": roll.parcel[:n_sales], "sold": sold, "price": price})
 
 

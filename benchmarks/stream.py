@@ -17,6 +17,7 @@ import pandas as pd
 from live import ROLES, print_table
 
 import avmledger
+from avmledger.arrays import DAY
 
 LEVEL = 0.9
 N_AUDITED, N_MONTHLY, NOISE = 2000, 300, 0.12
@@ -39,7 +40,8 @@ def sales_of(generator, n_sales, start, n_days, level=0.0):
     return pd.DataFrame(
         {
             "parcel": [f"{start}/{number}" for number in range(n_sales)],
-            "sold": np.datetime64(start, "D") + np.sort(generator.integers(0, n_days, n_sales)),
+            "sold": np.datetime64(start, "D")
+            + np.sort(generator.integers(0, n_days, n_sales) * DAY),
             "area": area.round(1),
             "age": age.round(1),
             "price": np.exp(worth + generator.normal(0, NOISE, n_sales)).round(),

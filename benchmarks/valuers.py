@@ -35,7 +35,7 @@ def market(generator, n=3000, noise=None, fsd=0.115):
     """Ten districts. ln(price / value) has the standard deviation `fsd`, which varies by home."""
     sales = pd.DataFrame(
         {
-            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n),
+            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n) * DAY,
             "district": np.array(list("ABCDEFGHIJ"))[np.arange(n) % 10],
             "value": np.exp(generator.normal(12.7, 0.45, n)),
             "fsd": fsd * np.exp(generator.normal(0, 0.3, n)),

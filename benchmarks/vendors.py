@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from avmledger.arrays import DAY
+
 NAMES = ["a", "b", "c"]
 N_COUNTIES = 20
 HIT_RATE = 0.9
@@ -28,10 +30,10 @@ def quarter(errors, n_sales=6000, seed=0, number=1, names=NAMES):
     county = generator.choice(N_COUNTIES, n_sales, p=sizes / sizes.sum())
     worth = generator.lognormal(12.7, 0.45, n_sales)
     difficulty = generator.lognormal(0, 0.3, n_sales)
-    start = np.datetime64("2025-01-02") + 91 * number
+    start = np.datetime64("2025-01-02") + 91 * number * DAY
     sales = {
         "parcel": np.char.mod("%08d", 1_000_000 * number + np.arange(n_sales)),
-        "sold": start + generator.integers(0, 90, n_sales),
+        "sold": start + generator.integers(0, 90, n_sales) * DAY,
         "county": np.char.mod("County %02d", county),
         "price": (worth * np.exp(generator.normal(0, 0.05 * difficulty))).round(-2),
         "difficulty": difficulty,

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import optimize, stats
 
 import avmledger
+from avmledger.arrays import DAY
 
 LEVEL = 0.9
 AUDITS_IN_A_LEDGER = 25
@@ -22,7 +23,7 @@ def market(n_sales, seed):
     generator = np.random.default_rng([seed, n_sales])
     sales = pd.DataFrame(
         {
-            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n_sales),
+            "sold": np.datetime64("2022-01-01") + generator.integers(0, 365, n_sales) * DAY,
             "district": generator.permutation(
                 np.array(list("ABCDEFGHIJ"))[np.arange(n_sales) % 10]
             ),

@@ -10,6 +10,7 @@ from audit.markets import covered, market, recipe
 from support import ROLES, made_up_sales
 
 import avmledger
+from avmledger.arrays import DAY
 from avmledger.audit.fitting import audit_split
 from avmledger.audit.methods import market as following
 from avmledger.audit.splits import date_split
@@ -26,7 +27,7 @@ def rising(n_sales):
     days = np.random.default_rng(1).integers(365, size=n_sales)
     numbers = np.column_stack([properties.numbers, days])
     properties = replace(properties, numbers=numbers, number_names=tuple("abcde"))
-    return properties, price * np.exp(days / 1000), date_split(START + days)
+    return properties, price * np.exp(days / 1000), date_split(START + days * DAY)
 
 
 def test_a_rising_market_is_followed():
@@ -71,13 +72,13 @@ def test_the_level_is_the_posterior_mean_of_a_random_walk():
     walked = following.DAILY_VARIANCE * (days - days.min() + following.FIRST_DAYS)
     covariance = np.minimum.outer(walked, walked) + 0.1**2 * np.eye(60)
     expected = walked @ np.linalg.solve(covariance, errors)
-    assert following.follow(START + days, errors, 0.1).levels[-1] == pytest.approx(expected)
+    assert following.follow(START + days * DAY, errors, 0.1).levels[-1] == pytest.approx(expected)
 
 
 def test_a_price_in_cents_with_a_mistyped_year_barely_moves_the_level():
     errors = np.append(np.zeros(99), np.log(100))
     days = np.append(np.arange(99), 15_000)
-    assert 0 < following.follow(START + days, errors, 0.1).levels[-1] < 0.03
+    assert 0 < following.follow(START + days * DAY, errors, 0.1).levels[-1] < 0.03
 
 
 @pytest.fixture(scope="module")

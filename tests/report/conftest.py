@@ -12,6 +12,7 @@ import pytest
 from support import ROLES, made_up_sales, vendor_sales
 
 import avmledger
+from avmledger.arrays import DAY
 from avmledger.ledger.judgement import keep_findings
 from avmledger.ledger.reader import Row
 
@@ -131,7 +132,7 @@ def fitted(new_ledger):
     ledger.run(sales[:700], **ROLES, group=["district"], splits=5)
     later = sales[700:].assign(day="2023-01-01", price=sales["price"] * 1.3)
     ledger.value(later.drop(columns=["price", "sold"]), date="day")
-    ledger.settle(later.assign(sold=np.datetime64("2023-01-02") + np.arange(200) // 2))
+    ledger.settle(later.assign(sold=np.datetime64("2023-01-02") + np.arange(200) // 2 * DAY))
     ledger.signoff(decision="conditional", reviewer=HOSTILE, note=f"See {HOSTILE}")
     return Report(ledger)
 

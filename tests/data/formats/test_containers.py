@@ -49,7 +49,6 @@ def test_a_clean_file_is_read_cell_for_cell(rows, save, read):
         {"delimiter": "|"},
         {"quoting": csv.QUOTE_ALL},
         {"lineterminator": "\r"},
-        {"lineterminator": ",\n"},
         {"encoding": "utf-8-sig"},
         {"name": "sales.xlsx"},
     ],
@@ -57,6 +56,10 @@ def test_a_clean_file_is_read_cell_for_cell(rows, save, read):
 )
 def test_each_way_of_saving_gives_the_same_sales(rows, save, read, assert_clean, form):
     assert_clean(read(save(rows, **form)))
+
+
+def test_a_comma_at_the_end_of_every_line_changes_nothing(rows, save, read, assert_clean):
+    assert_clean(read(save([[*row, ""] for row in rows])))
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "utf-16", "utf-16-be"])

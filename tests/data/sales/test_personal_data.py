@@ -8,6 +8,7 @@ from scipy import stats
 from support import ROLES, made_up_sales
 
 import avmledger
+from avmledger.arrays import DAY
 from avmledger.data.sales.relation import unrelated
 from avmledger.data.sales.usable import RARE, Column
 
@@ -108,7 +109,9 @@ def test_a_small_effect_shows_once_the_large_ones_are_taken_out(read):
 
 
 def test_a_property_that_sells_often_counts_once(read):
-    frame = pd.concat([SALES[:40]] * 8).assign(sold=np.datetime64("2022-01-01") + np.arange(320))
+    frame = pd.concat([SALES[:40]] * 8).assign(
+        sold=np.datetime64("2022-01-01") + np.arange(320) * DAY
+    )
     frame = frame.assign(c7="Own " + frame.parcel, c8=np.tile(DRAW.integers(1000, 9999, 40), 8))
     assert read(frame).features == USUAL
 

@@ -7,6 +7,7 @@ import pytest
 from support import ROLES, made_up_sales
 
 import avmledger
+from avmledger.arrays import DAY
 from avmledger.ledger import writer
 
 
@@ -17,7 +18,9 @@ def later_sales():
     def make(n_sales=60, seed=1, start="2023-01-02"):
         sales = made_up_sales(n_sales, seed)
         days = np.random.default_rng(seed).integers(0, 28, n_sales)
-        return sales.assign(parcel=f"{seed}-" + sales["parcel"], sold=np.datetime64(start) + days)
+        return sales.assign(
+            parcel=f"{seed}-" + sales["parcel"], sold=np.datetime64(start) + days * DAY
+        )
 
     return make
 

@@ -13,6 +13,7 @@ import pytest
 from support import made_up_sales
 
 import avmledger
+from avmledger.arrays import DAY
 
 SLIPS = ("cents", "too high", "sale date", "max age", "no such sale", "valued 2062")
 STANDING = """
@@ -47,7 +48,7 @@ class Twins:
         homes = homes.assign(parcel=f"{self.n_months}-" + homes["parcel"])
         # The last is never sold, and two from last month are valued and sold again.
         homes = pd.concat([self.sold[2:4], homes], ignore_index=True)
-        homes["sold"] = np.datetime64(first) + 1 + np.arange(len(homes))
+        homes["sold"] = np.datetime64(first) + (1 + np.arange(len(homes))) * DAY
         homes["price"] *= 1 + 0.05 * self.n_months
         self.sold = sold = homes[:-1]
         self.clock(first if is_blind else first.replace(day=28))

@@ -12,6 +12,7 @@ from sklearn.linear_model import Ridge
 from support import COMMAND, ROLE_OPTIONS, ROLES, made_up_sales, strict_json
 
 import avmledger
+from avmledger.arrays import DAY
 
 
 @pytest.fixture
@@ -245,7 +246,7 @@ def test_areas_of_unequal_size_are_pooled(ledger):
 
 def test_a_few_early_sales_do_not_start_the_forward_regime(ledger):
     sales = made_up_sales(900)
-    sales["sold"] = np.datetime64("2024-01-01") + np.arange(900) % 90
+    sales["sold"] = np.datetime64("2024-01-01") + np.arange(900) % 90 * DAY
     sales.loc[:3, "sold"] = pd.date_range("2023-02-01", periods=4, freq="2MS")
     ledger.run(sales, regime="forward", **ROLES)
     assert ledger.sql("select * from splits").n_train.min() > 200
