@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. Only Python 3.11+ and make are assumed.
+# Each target sets up what it needs in .venv. Only Python 3.15+ and make are assumed.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable

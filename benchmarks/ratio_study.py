@@ -78,7 +78,7 @@ def check_figures(folder, python):
             checks.append(is_printed_as(scale * row[f"{prefix}value"], theirs[name]))
             if town == "all" and name != "VEI":
                 ends = [scale * row[f"{prefix}ci_{end}"] for end in ("low", "high")]
-                checks += map(is_printed_as, ends, theirs[f"{name}_ci"].split(","))
+                checks += map(is_printed_as, ends, theirs[f"{name}_ci"].split(","), strict=True)
             if not all(checks):
                 sys.exit(f"They differ in {name}: {row} and {theirs}")
     [equity] = ours(folder, "plain.csv", "select * from horizontal_equity")[1]

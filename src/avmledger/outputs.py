@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from platformdirs import user_cache_path
+
 from avmledger.errors import InputError
 from avmledger.wording import listed
 
@@ -84,8 +86,6 @@ def draft_of(path: Path) -> Path:
 
 
 def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
     return Path(os.environ.get("AVMLEDGER_CACHE") or user_cache_path("avmledger"))
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
+lazy from difflib import get_close_matches
 
 NOTHING = "–"
 # Control characters in a user's text could otherwise move the cursor or rewrite the screen.
@@ -46,8 +47,6 @@ def listed(items: Iterable[str], most: int = 12, last: str = "and") -> str:
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """The end of a sentence about an unknown name: the closest known one, or else all of them."""
-    from difflib import get_close_matches
-
     by_folded = {candidate.casefold(): candidate for candidate in known}
     folded = name.casefold()
     close = get_close_matches(folded, by_folded, n=1) or [c for c in by_folded if folded in c]

@@ -15,7 +15,9 @@ import duckdb
 
 def is_same(one, other):
     if isinstance(one, list | tuple):
-        return len(one) == len(other) and all(map(is_same, one, other))
+        return len(one) == len(other) and all(
+            is_same(*pair) for pair in zip(one, other, strict=True)
+        )
     if isinstance(one, float) and isinstance(other, float):
         return repr(one) == repr(other) or math.isclose(one, other, rel_tol=1e-7, abs_tol=1e-9)
     return one == other

@@ -3,31 +3,26 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from avmledger.errors import InputError
 from avmledger.options.plans import options_from
 
-Keywords = ParamSpec("Keywords")
-Wanted = TypeVar("Wanted")
-Owner = TypeVar("Owner")
-Result = TypeVar("Result")
 
-
-def takes(
+def takes[**Keywords, Wanted, Result](
     wanted: Callable[Keywords, Wanted],
 ) -> Callable[[Callable[[Wanted], Result]], Callable[Keywords, Result]]:
     """Callers give the options one by one, and the function gets them as one checked object."""
     return lambda function: _spread_out(function, wanted, is_method=False)
 
 
-def method_takes(
+def method_takes[**Keywords, Wanted, Owner, Result](
     wanted: Callable[Keywords, Wanted],
 ) -> Callable[[Callable[[Owner, Wanted], Result]], Callable[Concatenate[Owner, Keywords], Result]]:
     return lambda method: _spread_out(method, wanted, is_method=True)
 
 
-def _spread_out(
+def _spread_out[Result](
     function: Callable[..., Result], wanted: Any, is_method: bool
 ) -> Callable[..., Result]:
     own, spread = inspect.signature(function), inspect.signature(wanted)

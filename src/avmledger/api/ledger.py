@@ -1,7 +1,7 @@
 """A ledger, as a program sees it. Keywords are the options of the command of the same name."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pandas import DataFrame
 
@@ -31,9 +31,7 @@ from avmledger.workflows.review import check, signoff
 from avmledger.workflows.run import run
 from avmledger.workflows.sample import sample
 from avmledger.workflows.verify.verify import Verification, verify
-
-if TYPE_CHECKING:
-    from avmledger.browse.server import Server
+lazy from avmledger.browse.server import Server
 
 
 class Ledger:
@@ -149,10 +147,8 @@ class Ledger:
         return Path(options.path or "")
 
     @method_takes(BrowseOptions)
-    def browse(self, options: BrowseOptions) -> "Server":
+    def browse(self, options: BrowseOptions) -> Server:
         """Serve the pages in the background, at the result's `url`, until it is closed."""
-        from avmledger.browse.server import Server
-
         return Server(options, self.file)
 
     @method_takes(VerifyOptions)

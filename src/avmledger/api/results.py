@@ -18,6 +18,7 @@ from avmledger.options.run import CompareOptions, RunOptions
 from avmledger.workflows.query import explain, runs, sql
 from avmledger.workflows.query.export import NARROWED
 from avmledger.workflows.run import run
+lazy from avmledger.workflows.compare.compare import compare
 
 
 @dataclass(frozen=True, repr=False)
@@ -207,8 +208,6 @@ def one_run(options: RunOptions, file: LedgerFile) -> Run:
 
 
 def comparison_of(options: CompareOptions, file: LedgerFile) -> Comparison:
-    from avmledger.workflows.compare.compare import compare
-
     summary = compare(options, file)
     return Comparison(
         file=file,

@@ -127,7 +127,7 @@ def trend_factors(
             f"A valuation date lies {reach:.0f} months outside the sales, too far to extend their "
             "trend: add sales from that time, or drop --time-adjust."
         )
-    n_slopes = int(max(1, min(round((last - first) / 12), known.sum() // _SALES_PER_SLOPE)))
+    n_slopes = max(1, min(round((last - first) / 12), int(known.sum()) // _SALES_PER_SLOPE))
     knots = np.quantile(sold[known], np.arange(1, n_slopes) / n_slopes)
     elapsed = _ramps(sold, knots) - _ramps(valued, knots)
     slopes, covariance = _huber_fit(elapsed[known], np.log(price[known] / valuation[known]), codes)
@@ -167,7 +167,7 @@ def _within(columns: Floats, codes: Ints, weights: Floats | None = None) -> Floa
     """Each column less its mean among the rows of the same code."""
     weights = np.ones(len(codes)) if weights is None else weights
     means = [np.bincount(codes, weights * each) / np.bincount(codes, weights) for each in columns.T]
-    return columns - np.column_stack(means)[codes]
+    return np.asarray(columns - np.column_stack(means)[codes])
 
 
 def _huber_fit(design: Floats, target: Floats, codes: Ints) -> tuple[Floats, Floats]:

@@ -25,7 +25,7 @@ class Figures:
     lower: Floats
     upper: Floats
 
-    def at(self, rows: Ints) -> "Figures":
+    def at(self, rows: Ints) -> Figures:
         return Figures(self.valuation[rows], self.lower[rows], self.upper[rows])
 
 
@@ -85,7 +85,7 @@ class Merits:
             score = figures.upper - figures.lower + 2 / (1 - self._level) * outside
             error = np.minimum(np.abs(price - figures.valuation) / _sizes(refitted), 1)
             score = np.where(np.isfinite(score), score, 0) / _sizes(refitted)
-            sums[:, rows] += [error, score, outside == 0]
+            sums[:, rows] += np.array([error, score, outside == 0])
 
     def means(self) -> dict[str, list[float]]:
         """For each measure, the recorded mean and the refit's."""

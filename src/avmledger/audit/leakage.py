@@ -104,4 +104,4 @@ def _r_squared(forms: Floats, target: Floats) -> Floats:
         # On its own rows a column may be constant, and rounding must not pass for a fit.
         varies = xx > _COLLINEAR * ((x * x).T @ known)
     is_sound = (n >= max(_FEWEST_ROWS, len(target) / 2)) & varies & varies.T & (yy > _COLLINEAR)
-    return np.where(is_sound & np.isfinite(r_squared), np.minimum(r_squared, 1), 0)
+    return np.asarray(np.where(is_sound & np.isfinite(r_squared), np.minimum(r_squared, 1), 0))

@@ -1,6 +1,7 @@
 """Each site's nearest neighbours. Sales at one point, such as a building's, are one site."""
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from avmledger.arrays import Floats, Ints
 
@@ -21,6 +22,4 @@ def nearest_sites(points: Floats) -> tuple[Ints, Ints] | None:
     sites, site_of = np.unique(points, axis=0, return_inverse=True)
     if len(sites) < MIN_SITES:
         return None
-    from scipy.spatial import KDTree
-
     return site_of, KDTree(sites).query(sites, N_NEIGHBOURS + 1)[1][:, 1:]

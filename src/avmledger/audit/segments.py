@@ -187,6 +187,6 @@ def _binned(attribute: Attribute, values: np.ndarray, marks: np.ndarray) -> Ints
 
 
 def _compare(values: np.ndarray, relation: str, mark: float) -> Flags:
-    compare = {"up to": np.less_equal, "over": np.greater, "is": np.equal}[relation]
-    holds: Flags = compare(values, mark)
+    relations: dict[str, np.ufunc] = {"up to": np.less_equal, "over": np.greater, "is": np.equal}
+    holds: Flags = relations[relation](values, mark)
     return holds

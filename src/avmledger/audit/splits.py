@@ -128,4 +128,5 @@ def _shuffled(
     order = generator.permutation(len(sizes))
     first_positions = np.cumsum(sizes[order]) - sizes[order]
     calibration_start, test_start = np.searchsorted(first_positions, cuts)
-    return _cut(len(sizes), order, (int(calibration_start), int(test_start)))[property_codes]
+    starts = int(calibration_start), int(test_start)
+    return np.asarray(_cut(len(sizes), order, starts)[property_codes])

@@ -24,7 +24,7 @@ class Axis:
     high: float
 
     @classmethod
-    def over(cls, rows: Iterable[Row]) -> "Axis":
+    def over(cls, rows: Iterable[Row]) -> Axis:
         names = ("price", "valuation", "lower_bound", "upper_bound")
         amounts = [row[name] for row in rows for name in names if row[name] is not None]
         finite = [amount for amount in amounts if math.isfinite(amount)] or [0]

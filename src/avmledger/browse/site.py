@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from flask import abort, current_app, request, url_for
 
@@ -14,8 +14,6 @@ from avmledger.ledger.queries import query_text
 from avmledger.ledger.reader import Row
 from avmledger.report.links import served
 from avmledger.report.page import environment
-
-Result = TypeVar("Result")
 
 ROWS_ON_A_PAGE = 100
 _MOST_REMEMBERED = 24
@@ -28,7 +26,7 @@ class Site:
         self.time_limit = time_limit
         self._answer = lru_cache(_MOST_REMEMBERED)(lambda _state, work, *given: work(*given))
 
-    def remembered(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
+    def remembered[Result](self, work: Callable[..., Result], *arguments: Hashable) -> Result:
         """The result of slow work, which is done again once the file has changed."""
         with self.ledger.read() as reader:
             state = reader.checkpoint, self.ledger.path.stat().st_mtime_ns
@@ -116,7 +114,7 @@ class Paging:
     page: int
 
     @classmethod
-    def asked(cls) -> "Paging":
+    def asked(cls) -> Paging:
         return cls(number("page") or 1)
 
     @property
@@ -127,5 +125,5 @@ class Paging:
     def stop(self) -> int:
         return self.start + ROWS_ON_A_PAGE
 
-    def of(self, rows: Sequence[Result]) -> Sequence[Result]:
+    def of[Result](self, rows: Sequence[Result]) -> Sequence[Result]:
         return rows[self.start : self.stop]

@@ -1,6 +1,6 @@
 """The command line. Each command parses, calls one workflow and prints.
 
-Commands import their workflows when they run, so that --help and small audits start quickly.
+Workflows are imported lazily, so that --help and small audits start quickly.
 """
 
 from importlib import import_module

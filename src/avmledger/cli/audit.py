@@ -9,6 +9,9 @@ from avmledger.options.base import Help, Options
 from avmledger.options.files import FileOptions
 from avmledger.options.kinds import Flag
 from avmledger.options.run import RECOMMENDED, CompareOptions, InitOptions, RunOptions
+lazy from avmledger.workflows.compare import compare as compare_workflow
+lazy from avmledger.workflows.init.init import write_plan
+lazy from avmledger.workflows.run import run as run_workflow
 
 # Each split tests half of the held-out sales, so ten of them test nearly all.
 _TUNED_SPLITS = 10
@@ -25,8 +28,6 @@ def init(session: Session, options: InitOptions) -> None:
     avmledger init sales.csv
     avmledger init roll.xlsx --valuation assessed -o roll.toml
     """
-    from avmledger.workflows.init.init import write_plan
-
     session.show("init", write_plan(options))
 
 
@@ -37,12 +38,10 @@ def run(session: Session, options: RunOptions, trial: Trial) -> None:
     avmledger run sales.csv --target price --id parcel --date sold
     avmledger run roll.xlsx --target price --valuation assessed --group district
     """
-    from avmledger.workflows.run import run as workflow
-
     if trial.dry_run:
-        session.show("run/dry_run", workflow.dry_run(options, session.ledger))
+        session.show("run/dry_run", run_workflow.dry_run(options, session.ledger))
         return
-    recorded = workflow.run(options, session.ledger_to_record_in(), summarise=True)
+    recorded = run_workflow.run(options, session.ledger_to_record_in(), summarise=True)
     runs = [{**each.summary, "is_new": each.is_new} for each in recorded]
     better = options if options.is_supplied else replace(options, **RECOMMENDED)
     session.show(
@@ -63,12 +62,10 @@ def compare(session: Session, options: CompareOptions, trial: Trial) -> None:
     avmledger compare sales.csv --target price --id parcel
     avmledger compare ames --model ols --model boosted --grid grids.toml
     """
-    from avmledger.workflows.compare import compare as workflow
-
     if trial.dry_run:
-        session.show("compare/dry_run", workflow.dry_run(options))
+        session.show("compare/dry_run", compare_workflow.dry_run(options))
         return
-    summary = workflow.compare(options, session.ledger_to_record_in())
+    summary = compare_workflow.compare(options, session.ledger_to_record_in())
     reading = FileOptions.of(options).words()
     tuned = ("--splits", _TUNED_SPLITS, "--tuned", summary["comparison_id"])
     summary["next_command"] = session.command_line("run", options.source, *reading, *tuned)

@@ -3,6 +3,9 @@
 from avmledger.cli.review import Listing
 from avmledger.cli.session import Session
 from avmledger.options.choosing import CascadeOptions, DiffOptions, SampleOptions
+lazy from avmledger.workflows.cascade import cascade as cascade_workflow
+lazy from avmledger.workflows.diff import diff as diff_workflow
+lazy from avmledger.workflows.sample import sample as sample_workflow
 
 
 def diff(session: Session, options: DiffOptions, listing: Listing) -> None:
@@ -10,9 +13,7 @@ def diff(session: Session, options: DiffOptions, listing: Listing) -> None:
 
     avmledger diff 1 2
     """
-    from avmledger.workflows.diff import diff as workflow
-
-    session.show("diff", workflow.diff(options, session.ledger), show_all=listing.all)
+    session.show("diff", diff_workflow.diff(options, session.ledger), show_all=listing.all)
 
 
 def cascade(session: Session, options: CascadeOptions, listing: Listing) -> None:
@@ -20,9 +21,7 @@ def cascade(session: Session, options: CascadeOptions, listing: Listing) -> None
 
     avmledger cascade 1 2 3 --by county --tiers 250000,500000 -o cascade.xlsx
     """
-    from avmledger.workflows.cascade import cascade as workflow
-
-    result = workflow.cascade(options, session.ledger_to_record_in())
+    result = cascade_workflow.cascade(options, session.ledger_to_record_in())
     session.show("cascade", result, output=options.output, show_all=listing.all)
 
 
@@ -31,7 +30,5 @@ def sample(session: Session, options: SampleOptions) -> None:
 
     avmledger sample 1 --size 50 --by county -o sample.xlsx
     """
-    from avmledger.workflows.sample import sample as workflow
-
-    result = workflow.sample(options, session.ledger_to_record_in())
+    result = sample_workflow.sample(options, session.ledger_to_record_in())
     session.show("sample", result, output=options.output)

@@ -14,6 +14,15 @@ from avmledger.options.base import ForceOption, Help, Options
 from avmledger.options.kinds import File, Output, Text
 from avmledger.options.ledger import ExplainOptions
 from avmledger.wording import query_cell
+lazy from avmledger.cli.terminal import table
+lazy from avmledger.outputs import FileType, replacing
+lazy from avmledger.serialise import write_csv, write_json_rows
+lazy from avmledger.workflows.output import check_writable
+lazy from avmledger.workflows.query import explain as explain_workflow
+lazy from avmledger.workflows.query import export as export_workflow
+lazy from avmledger.workflows.query import schema as schema_workflow
+lazy from avmledger.workflows.query import sql as sql_workflow
+lazy from avmledger.workflows.query.runs import list_runs
 
 ENDINGS = {
     "csv": (".csv", ".txt"),
@@ -51,16 +60,14 @@ class ExportOptions(Options):
 
 def runs(session: Session) -> None:
     """List the runs, with their verdicts."""
-    from avmledger.workflows.query.runs import list_runs
-
     session.show("runs", list_runs(session.ledger))
 
 
 def explain(session: Session, options: ExplainOptions) -> None:
     """Show one property's history or, with --split, one interval from features to verdict."""
-    from avmledger.workflows.query import explain as workflow
-
-    session.show("explain/property", workflow.explain(options, session.ledger), split=options.split)
+    session.show(
+        "explain/property", explain_workflow.explain(options, session.ledger), split=options.split
+    )
 
 
 def sql(session: Session, options: SqlOptions) -> None:
@@ -68,16 +75,12 @@ def sql(session: Session, options: SqlOptions) -> None:
 
     avmledger sql "select * from run_verdicts"
     """
-    from avmledger.outputs import FileType, replacing
-    from avmledger.workflows.output import check_writable
-    from avmledger.workflows.query import sql as workflow
-
     text = _query_text(options.query, Path(options.file) if options.file else None)
     form = options.format or ("json" if session.json else None)
     if not options.output:
         if form in ("parquet", "xlsx"):
             raise InputError(f"--format {form} needs -o, the file to write.")
-        workflow.stream(session.ledger, text, partial(_write, form or "table", sys.stdout))
+        sql_workflow.stream(session.ledger, text, partial(_write, form or "table", sys.stdout))
         return
     output = Path(options.output)
     forms = [form] if form else FORMATS
@@ -85,29 +88,25 @@ def sql(session: Session, options: SqlOptions) -> None:
     check_writable(session.ledger, output, suited, options)
     form = next((each for each in forms if output.suffix.lower() in ENDINGS[each]), forms[0])
     if form == "parquet":
-        workflow.to_parquet(session.ledger, text, output)
+        sql_workflow.to_parquet(session.ledger, text, output)
         return
     if form == "xlsx":
-        workflow.to_workbook(session.ledger, text, output)
+        sql_workflow.to_workbook(session.ledger, text, output)
         return
     with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as out:
-        workflow.stream(session.ledger, text, partial(_write, form, out))
+        sql_workflow.stream(session.ledger, text, partial(_write, form, out))
 
 
 def schema(session: Session, options: SchemaOptions) -> None:
     """List the views, or one view's columns, with their meanings."""
-    from avmledger.workflows.query import schema as workflow
-
-    views = workflow.schema(session.ledger, options.name)
+    views = schema_workflow.schema(session.ledger, options.name)
     session.show("schema", views[0] if options.name else views)
 
 
 def export(session: Session, options: ExportOptions) -> None:
     """Write the ledger as Parquet, with a manifest."""
-    from avmledger.workflows.query import export as workflow
-
     folder = Path(options.folder or "")
-    session.show("export", workflow.export(session.ledger, folder), folder=folder)
+    session.show("export", export_workflow.export(session.ledger, folder), folder=folder)
 
 
 def _query_text(query: str | None, file: Path | None) -> str:
@@ -122,9 +121,6 @@ def _query_text(query: str | None, file: Path | None) -> str:
 
 
 def _write(form: str, out: IO[str], names: list[str], rows: Iterator[Sequence[Any]]) -> None:
-    from avmledger.cli.terminal import table
-    from avmledger.serialise import write_csv, write_json_rows
-
     if form == "csv":
         write_csv(out, names, rows)
     elif form == "json":

@@ -14,6 +14,11 @@ from avmledger.options.ledger import (
     SignoffOptions,
     VerifyOptions,
 )
+lazy from avmledger.browse.server import Server
+lazy from avmledger.workflows.query import runs
+lazy from avmledger.workflows.review import check as check_workflow
+lazy from avmledger.workflows.review import signoff as signoff_workflow
+lazy from avmledger.workflows.verify import verify as verify_workflow
 
 _JUDGED = ("profile", "verdict", "topics", "unjudged")
 
@@ -25,9 +30,7 @@ class Listing(Options):
 
 def check(session: Session, options: CheckOptions, listing: Listing) -> None:
     """Print a run's verdict. Exit 0 if it holds, 1 if it fails, and 4 if it is unclear."""
-    from avmledger.workflows.review import check as workflow
-
-    result = workflow.check(options, session.ledger)
+    result = check_workflow.check(options, session.ledger)
     if not result["passed"]:
         is_unclear = result["verdict"] == "unclear" and not options.strict
         session.exit_code = UNCLEAR if is_unclear else FAILED
@@ -38,15 +41,11 @@ def check(session: Session, options: CheckOptions, listing: Listing) -> None:
 
 def report(session: Session, options: ReportOptions) -> None:
     """Write a report: one HTML page, or a workbook. Several runs are set side by side."""
-    from avmledger.workflows.query import runs
-
     session.show("report", runs.report(options, session.ledger))
 
 
 def browse(session: Session, options: BrowseOptions) -> None:
     """Show the ledger in this machine's browser, read-only, until Ctrl-C."""
-    from avmledger.browse.server import Server
-
     with Server(options, session.ledger) as server:
         session.show("browse", {"url": server.url, "port": server.port}, path=session.ledger.path)
         sys.stdout.flush()
@@ -55,16 +54,12 @@ def browse(session: Session, options: BrowseOptions) -> None:
 
 def signoff(session: Session, options: SignoffOptions) -> None:
     """Seal a reviewer's decision, with the findings as they stand."""
-    from avmledger.workflows.review import signoff as workflow
-
-    session.show("signoff", workflow.sign_off(options, session.ledger_to_record_in()))
+    session.show("signoff", signoff_workflow.sign_off(options, session.ledger_to_record_in()))
 
 
 def verify(session: Session, options: VerifyOptions) -> None:
     """Check the digests, the chain, the views and the arithmetic. Exit 1 on any problem."""
-    from avmledger.workflows.verify import verify as workflow
-
-    found = workflow.verify(options, session.ledger)
+    found = verify_workflow.verify(options, session.ledger)
     session.exit_code = 0 if found.ok else FAILED if found.problems else UNCLEAR
     result = {"ok": found.ok, **vars(found), "problems": [*map(vars, found.problems)]}
     session.show("verify", result, problems=found.problems, checkpoints=options.checkpoint)

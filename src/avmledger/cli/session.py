@@ -3,7 +3,10 @@
 import os
 import sys
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
 
 from avmledger import interrupts
 from avmledger.errors import AvmledgerError, InputError, LedgerError
@@ -11,9 +14,9 @@ from avmledger.listener import Listener
 from avmledger.options.kinds import PathLike
 from avmledger.shell import command_line
 from avmledger.wording import printable
-
-if TYPE_CHECKING:
-    from avmledger.ledger.store import LedgerFile
+lazy from avmledger.cli.terminal import print_screen
+lazy from avmledger.ledger.store import LedgerFile
+lazy from avmledger.serialise import to_json
 
 FAILED = 1
 UNCLEAR = 4
@@ -32,21 +35,16 @@ class Session(Listener):
         self._path, self.json = path, json
 
     @cached_property
-    def ledger(self) -> "LedgerFile":
-        from avmledger.ledger.store import LedgerFile
-
+    def ledger(self) -> LedgerFile:
         return LedgerFile(self._path, self)
 
-    def ledger_to_record_in(self) -> "LedgerFile":
+    def ledger_to_record_in(self) -> LedgerFile:
         """If the command is stopped after this, it says truly whether its entry landed."""
         self._is_recording = True
         return self.ledger
 
     def show(self, template: str, result: Any, **more: Any) -> None:
         """The result as JSON, or else through templates/terminal, which also get `more`."""
-        from avmledger.cli.terminal import print_screen
-        from avmledger.serialise import to_json
-
         if self.json:
             print(to_json(result))
         else:
@@ -61,9 +59,6 @@ class Session(Listener):
         if not sys.stderr.isatty():
             return
         if self._bar is None:
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
-
             columns = (*Progress.get_default_columns(), MofNCompleteColumn())
             self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
             self._bar.add_task(label, total=total)

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain, count
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from avmledger.arrays import Flags, Ints
 
 Cell = str | int | float | date  # An empty cell is "".
-Key = TypeVar("Key", bound=Hashable)
 
 BREAK = "\0"
 LARGEST_EXACT = 2**53
@@ -38,7 +37,7 @@ class Coded:
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.values))
 
-    def distinct(self) -> "Coded":
+    def distinct(self) -> Coded:
         values, positions = factorize(self.values)
         return Coded(values, positions[self.codes])
 
@@ -73,14 +72,14 @@ class Parsed:
     unit: str = ""
 
 
-def factorize(items: Iterable[Key]) -> tuple[list[Key], Ints]:
+def factorize[Key: Hashable](items: Iterable[Key]) -> tuple[list[Key], Ints]:
     """The distinct items by first appearance, and each item's position among them."""
     positions: dict[Key, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(positions.__getitem__, items), np.int32)
     return list(positions), codes
 
 
-def sample(items: Sequence[Key], size: int = 400) -> Sequence[Key]:
+def sample[Key: Hashable](items: Sequence[Key], size: int = 400) -> Sequence[Key]:
     """Items spread evenly from first to last."""
     return items[:: max(1, len(items) // size)]
 

@@ -5,11 +5,15 @@ import io
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+lazy import zipfile
+
+lazy import pooch
 
 from avmledger.data.formats.files import read_bytes
 from avmledger.data.options import ReadOptions
 from avmledger.errors import InputError
 from avmledger.outputs import cache_folder
+lazy from avmledger.data.formats.workbook import read_sheets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,8 +125,6 @@ def _from_folder(reference: Reference, archive: Archive, folder: Path) -> bytes:
 
 
 def _download(reference: Reference, archive: Archive, cache: Path) -> None:
-    import pooch
-
     mirror = os.environ.get("AVMLEDGER_MIRROR")
     url = f"{mirror.rstrip('/')}/{archive.file_name}" if mirror else archive.url
     pooch.get_logger().setLevel("WARNING")
@@ -147,10 +149,6 @@ def _verified(data: bytes, expected: str, origin: object, what: str) -> bytes:
 
 def _as_csv(packed: bytes, archive: Archive) -> bytes:
     """The workbook's sheet as CSV, so that the dataset has one hash however it was obtained."""
-    import zipfile
-
-    from avmledger.data.formats.workbook import read_sheets
-
     with zipfile.ZipFile(io.BytesIO(packed)) as files:
         [sheet] = read_sheets(files.read(archive.workbook), archive.workbook, only="1").values()
     header, *rows = sheet.rows.values()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
+lazy import tomllib
 
 FORMAT_VERSION = 2
 SQL_FOLDER = Path(__file__).parent.parent / "sql"
@@ -99,8 +100,6 @@ def _glossary_text() -> str:
 
 @lru_cache(2)
 def _glossary(text: str) -> dict[str, dict[str, str]]:
-    import tomllib
-
     return tomllib.loads(text)
 
 

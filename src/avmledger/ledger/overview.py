@@ -2,7 +2,7 @@
 
 import json
 
-from avmledger.ledger.reader import Reader, Row, Shape
+from avmledger.ledger.reader import Reader, Row, Shaped
 from avmledger.ledger.row_types import ColumnRow, RunRow
 
 REGIME_ORDER = ("supplied", "unadjusted", "random", "date", "forward", "area", "live")
@@ -24,5 +24,5 @@ def run_overview(reader: Reader, run_id: int) -> Row:
     return {**run, **parsed, "checkpoint": entry["checkpoint"], "dataset": dataset}
 
 
-def in_regime_order(rows: list[Shape]) -> list[Shape]:
+def in_regime_order[Shape: Shaped](rows: list[Shape]) -> list[Shape]:
     return sorted(rows, key=lambda row: REGIME_ORDER.index(row["regime"]))

@@ -98,12 +98,12 @@ class Part:
         self._digests: dict[str, ColumnDigest] = {}
 
     @classmethod
-    def of_rows(cls, table: str, rows: Sequence[Mapping[str, Any]]) -> "Part":
+    def of_rows(cls, table: str, rows: Sequence[Mapping[str, Any]]) -> Part:
         return cls(table).add(
             {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
         )
 
-    def add(self, columns: Mapping[str, Any]) -> "Part":
+    def add(self, columns: Mapping[str, Any]) -> Part:
         """Add rows, given as one array or list a column."""
         lengths = {len(values) for values in columns.values()}
         if lengths <= {0}:
@@ -126,7 +126,7 @@ class Part:
 
         They share a buffer, since DuckDB keeps all that it is given until the commit.
         """
-        fetch = self._staging.fetch if self._staging else np.asarray
+        fetch = self._staging.fetch if self._staging else lambda kept: np.asarray(kept)
         buffer = self._staging.buffer if self._staging else _Buffer()
         waiting: list[Batch] = []
         for batch in self._batches:

@@ -65,7 +65,7 @@ def time_limit(reader: Reader, seconds: float) -> Iterator[None]:
     watcher.start()
     try:
         yield
-    except (duckdb.Error, RuntimeError):
+    except duckdb.Error, RuntimeError:
         if not is_late.is_set():
             raise
     finally:

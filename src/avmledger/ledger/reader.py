@@ -10,9 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, cast
 
 import duckdb
+lazy from numpy import ndarray
 
 from avmledger.errors import InputError, LedgerError
 from avmledger.ledger import definitions
@@ -20,13 +21,10 @@ from avmledger.ledger.connection import Connection, literal, quoted
 from avmledger.ledger.digest import entry_digest
 from avmledger.ledger.queries import Name, as_sql, query_text
 
-if TYPE_CHECKING:
-    from numpy import ndarray
-
 Row = dict[str, Any]
-Arrays = dict[str, "ndarray"]
+type Arrays = dict[str, ndarray]
 Parameters = Sequence[Any] | Mapping[str, Any]
-Shape = TypeVar("Shape", bound=Mapping[str, Any])  # A TypedDict, or Row.
+type Shaped = Mapping[str, Any]  # A TypedDict, or Row.
 
 _SCOPED_MACRO = re.compile(r"\s*(create macro \w+\(scope\b[^)]*\) as table)(.*);\s*", re.DOTALL)
 
@@ -54,7 +52,9 @@ class Reader:
                 f"to format {definitions.FORMAT_VERSION}: upgrade avmledger to open it."
             )
 
-    def fetch(self, shape: type[Shape], query: str, /, **parameters: object) -> list[Shape]:
+    def fetch[Shape: Shaped](
+        self, shape: type[Shape], query: str, /, **parameters: object
+    ) -> list[Shape]:
         """The rows of a file in sql/queries, which must have just the columns of `shape`."""
         rows = self.rows(query_text(query, **parameters))
         assert not rows or _columns(shape) in ([], list(rows[0])), f"{query} gives no {shape}."
@@ -63,7 +63,7 @@ class Reader:
     def fetch_arrays(self, query: str, /, **parameters: object) -> Arrays:
         return self.arrays(query_text(query, **parameters))
 
-    def select(
+    def select[Shape: Shaped](
         self, shape: type[Shape], view: str, order: str = "", /, **keys: object
     ) -> list[Shape]:
         """The columns of `shape`, or all for a plain Row, in the view's rows with these keys."""
@@ -236,7 +236,7 @@ def _of_runs(view: str, run_ids: Sequence[int]) -> str:
     return query_text("runs/kept_rows", view=Name(view), run_ids=run_ids)
 
 
-def first(rows: Sequence[Shape]) -> Shape | None:
+def first[Shape: Shaped](rows: Sequence[Shape]) -> Shape | None:
     return rows[0] if rows else None
 
 
@@ -261,13 +261,13 @@ def _columns(shape: type) -> list[str]:
 def is_intact(entry: Row) -> bool:
     try:
         return bool(entry_digest(entry) == entry["digest"])
-    except (KeyError, AttributeError, TypeError, ValueError):
+    except KeyError, AttributeError, TypeError, ValueError:
         return False
 
 
 def parse_manifest(text: str) -> dict[str, Any]:
     try:
         manifest = json.loads(text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return {}
     return manifest if isinstance(manifest, dict) else {}

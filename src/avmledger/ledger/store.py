@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -18,9 +17,7 @@ from avmledger.ledger.install import make_blank
 from avmledger.ledger.reader import Reader
 from avmledger.listener import Listener
 from avmledger.outputs import draft_of, is_writable
-
-if TYPE_CHECKING:
-    from avmledger.ledger.writer import Writer
+lazy from avmledger.ledger.writer import Writer  # It needs NumPy, and most reading does not.
 
 DEFAULT_PATH = "avmledger.duckdb"
 READ_WAIT_SECONDS = 60
@@ -60,12 +57,8 @@ class LedgerFile:
             yield Reader(connection, self.path)
 
     @contextmanager
-    def write(
-        self, *, create: bool = False, wait_seconds: float | None = None
-    ) -> Iterator["Writer"]:
+    def write(self, *, create: bool = False, wait_seconds: float | None = None) -> Iterator[Writer]:
         """By default it waits for as long as it takes, so that finished work is not lost."""
-        from avmledger.ledger.writer import Writer  # It needs NumPy, and most reading does not.
-
         if not create:
             self.require()
         self.check_recordable()

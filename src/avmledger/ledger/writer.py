@@ -133,7 +133,7 @@ def _write_entry(
 def user_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # Containers often run under a number with no account.
+    except KeyError, OSError:  # Containers often run under a number with no account.
         return "unknown"
 
 

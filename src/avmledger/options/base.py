@@ -60,7 +60,7 @@ class Declared:
             value = self.kind.convert(given)
         except InputError:  # From within a table.
             raise
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             shown = self.help.metavar if self.help.is_argument else self.flags[-1]
             if not self.help.is_typed:
                 raise InputError(f"`{self.name}` takes {self.kind.wanted}.") from None
@@ -88,7 +88,7 @@ class Options:
         return cls(**keywords)
 
     @classmethod
-    def of(cls, other: "Options", **more: Any) -> Self:
+    def of(cls, other: Options, **more: Any) -> Self:
         """Those of the other's options that this class has too."""
         shared = declared(cls).keys() & declared(type(other)).keys()
         return cls(**{name: getattr(other, name) for name in shared} | more)

@@ -9,10 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from numbers import Real
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -117,8 +116,8 @@ FileOrName = Annotated[
     PathLike | None, Kind("one name or file", os.fsdecode, is_path=True, may_be_name=True)
 ]
 # These also take a Python object: a frame, a dictionary of grids, or an estimator.
-Source: TypeAlias = "PathLike | DataFrame"
-Data = Annotated["Source | None", Kind("a file", _path_or_other, is_path=True, may_be_name=True)]
+type Source = PathLike | DataFrame
+Data = Annotated[Source | None, Kind("a file", _path_or_other, is_path=True, may_be_name=True)]
 FileOrTable = Annotated[Any, Kind("a file or a table", _path_or_other, is_path=True)]
 Model = Annotated[Any, Kind("a model", _path_or_other)]
 # A repeatable option takes one value too, and to a type checker one string is a sequence.

@@ -6,19 +6,17 @@ import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from avmledger.errors import InputError
 from avmledger.options.base import Declared, Options, declared
 from avmledger.options.run import CompareOptions, RunOptions
 from avmledger.wording import nearest
 
-Wanted = TypeVar("Wanted", bound=Options)
-
 _BARE_WORD = re.compile(r"[\w-]+")
 
 
-def options_from(wanted: type[Wanted], keywords: Mapping[str, Any]) -> Wanted:
+def options_from[Wanted: Options](wanted: type[Wanted], keywords: Mapping[str, Any]) -> Wanted:
     """If `data` names a plan, the other keywords override it."""
     data = keywords.get("data")
     if wanted not in (RunOptions, CompareOptions) or not is_plan(data):

@@ -138,7 +138,7 @@ class RunOptions(RollOptions, LevelOption, SuppliedOptions, PlanOptions):
     def suppliers(self) -> list[SupplierOptions]:
         return [SupplierOptions.given(table) for table in self.supplier]
 
-    def for_supplier(self, supplier: SupplierOptions) -> "RunOptions":
+    def for_supplier(self, supplier: SupplierOptions) -> RunOptions:
         """One supplier's run. What its table does not say, the rest of the plan may."""
         # From the table itself, where `time_adjust = false` differs from saying nothing.
         table = next(table for table in self.supplier if table["name"] == supplier.name)

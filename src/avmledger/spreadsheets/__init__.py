@@ -6,6 +6,7 @@ from pathlib import Path
 from avmledger.outputs import FileType, replacing
 from avmledger.serialise import write_csv
 from avmledger.spreadsheets.sheet import Cell, Link, Sheet
+lazy from avmledger.spreadsheets.xlsx import write_xlsx
 
 __all__ = ["SPREADSHEET", "Cell", "Link", "Sheet", "is_workbook", "write_sheets"]
 
@@ -19,8 +20,6 @@ def is_workbook(path: Path) -> bool:
 def write_sheets(path: Path, sheets: Sequence[Sheet]) -> None:
     """A workbook if the name ends in .xlsx, or else the first sheet as CSV."""
     if is_workbook(path):
-        from avmledger.spreadsheets.xlsx import write_xlsx
-
         write_xlsx(path, sheets)
         return
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:

@@ -88,7 +88,7 @@ def cells(column: Column) -> np.ndarray:
     """A column's values as they are stored: a category as its labels."""
     if column.kind != "category":
         return column.values
-    return np.array([*column.labels, None], dtype=object).take(column.values)
+    return np.asarray(np.array([*column.labels, None], dtype=object).take(column.values))
 
 
 def stored_sales(reader: Reader, dataset_id: int) -> Sales:

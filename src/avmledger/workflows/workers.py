@@ -13,15 +13,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
+lazy from multiprocessing import Pipe
 
 from threadpoolctl import threadpool_limits
+lazy from distributed import KilledWorker
+lazy from joblib import Parallel, delayed, parallel_config
 
 from avmledger.errors import InputError, LedgerError
-
-Shared = TypeVar("Shared")
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 5
 _WORKER_WAIT_SECONDS = 30
@@ -32,7 +31,7 @@ class Workers:
     n_jobs: int
     client: Any = None  # A dask.distributed.Client.
 
-    def map(
+    def map[Shared, Job, Result](
         self,
         work: Callable[[Shared, Job], Result],
         shared: Shared,
@@ -51,22 +50,18 @@ class Workers:
         else:
             yield from self._in_processes(work, shared, jobs)
 
-    def _in_processes(
+    def _in_processes[Shared, Job, Result](
         self, work: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job]
     ) -> Iterator[Result]:
-        from joblib import Parallel, delayed, parallel_config
-
         with parallel_config(
             "loky", inner_max_num_threads=1, initializer=_end_with, initargs=(_parents_pipe()[0],)
         ):
             parallel = Parallel(min(self.n_jobs, len(jobs)), return_as="generator")
             yield from parallel(delayed(work)(shared, job) for job in jobs)
 
-    def _on_cluster(
+    def _on_cluster[Shared, Job, Result](
         self, work: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job]
     ) -> Iterator[Result]:
-        from distributed import KilledWorker
-
         # As a task, not scattered: each worker fetches it once, and it outlives any of them.
         data = self.client.submit(_Parcel(shared), pure=False)
         ahead = 4 * max(1, sum(self.client.nthreads().values()))
@@ -98,8 +93,6 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
 @cache
 def _parents_pipe() -> tuple[Any, Any]:
     """Only this process holds the writing end, so it closes however the process ends."""
-    from multiprocessing import Pipe
-
     return Pipe(duplex=False)
 
 
@@ -138,7 +131,7 @@ def _connected(address: str) -> Any:
     return client
 
 
-def _in_order(submit: Callable[[Job], Any], jobs: Iterable[Job], ahead: int) -> Iterator[Any]:
+def _in_order[Job](submit: Callable[[Job], Any], jobs: Iterable[Job], ahead: int) -> Iterator[Any]:
     """Only a few jobs run ahead of the consumer, so that results do not pile up in memory."""
     pending: deque[Any] = deque()
     try:
@@ -169,6 +162,8 @@ class _Parcel:
         return self._value
 
 
-def _on_worker(work: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel) -> Result:
+def _on_worker[Shared, Job, Result](
+    work: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel
+) -> Result:
     _one_thread(False)  # Never undone: the worker's other threads may be fitting too.
     return work(shared, job())

@@ -79,7 +79,7 @@ def _checked_values(model: str, name: str, given: Any) -> list[Any]:
     try:
         # The values that are fitted must be the very ones that the ledger gives back.
         plain = json.loads(json.dumps(given, allow_nan=False, default=lambda each: each.tolist()))
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         raise InputError(f"{where} must be a list of finite numbers, words or lists.") from None
     values = plain if isinstance(plain, list) else [plain]
     # TOML has no null.

@@ -40,7 +40,7 @@ class Evening:
     log_factors: Floats
 
     @classmethod
-    def fit(cls, held_out: HeldOut, spread: Floats, unit: float, level: float) -> "Evening":
+    def fit(cls, held_out: HeldOut, spread: Floats, unit: float, level: float) -> Evening:
         sizes = np.abs(log_errors(held_out)) / _stretched(spread, unit)
         bands = np.array_split(np.argsort(held_out.valuation, kind="stable"), N_BANDS)
         needed = np.array([np.quantile(sizes[band], level, method="weibull") for band in bands])

@@ -14,6 +14,7 @@ from avmledger.audit.models.folds import owners_of
 from avmledger.audit.models.interface import ROWS_IN_BATCH, Model, Training, chunks, evenly_spaced
 from avmledger.audit.results import Prediction
 from avmledger.errors import InputError
+lazy from avmledger.audit.models.ensemble import fit_ensemble
 
 N_FOLDS = 5
 MIN_SALES = 10
@@ -66,8 +67,6 @@ def learn_shape(
     model: Model
     source: EvidenceSource
     if training.model == "ensemble":
-        from avmledger.audit.models.ensemble import fit_ensemble
-
         ensemble, valuation, evidence = fit_ensemble(training)
         model, source, evidence = ensemble, ensemble, evidence.at(sample)
     else:

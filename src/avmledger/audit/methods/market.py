@@ -101,7 +101,7 @@ def follow(sold_on: Dates, log_errors: Floats, error: float) -> MarketLevels:
     levels, weights = np.empty((2, len(days)))
     level, variance, cap = 0.0, 0.0, MOST_ERRORS * error
     for day, (start, count, gap) in enumerate(zip(starts, counts, gaps, strict=True)):
-        variance += DAILY_VARIANCE * min(gap, MOST_DAYS)
+        variance += DAILY_VARIANCE * min(int(gap), MOST_DAYS)
         weight = variance / (variance + error**2 / count)
         surprises = log_errors[order[start : start + count]] - level
         level += weight * np.clip(surprises, -cap, cap).mean()

@@ -32,7 +32,7 @@ class Clues:
     sds: Floats
 
     @classmethod
-    def fit(cls, valuation: Floats, evidence: Evidence) -> "Clues":
+    def fit(cls, valuation: Floats, evidence: Evidence) -> Clues:
         middle = float(np.log(valuation).mean())
         return cls(middle, *centre_and_scale(_side_by_side(valuation, evidence, middle)))
 

@@ -16,6 +16,8 @@ from avmledger.audit.models.supplied import SuppliedModel
 from avmledger.audit.results import Terms
 from avmledger.errors import InputError
 from avmledger.wording import counted, listed, nearest
+lazy from avmledger.audit.models.ensemble import fit_ensemble
+lazy from avmledger.audit.models.estimators import fit_estimator
 
 MODEL_NAMES = ("ols", "tree", "forest", "knn", "mlp", "boosted", "ensemble")
 SUPPLIED = "supplied"
@@ -53,11 +55,7 @@ def fit_model(training: Training) -> Model:
             terms = replace(terms, limits=limits)
         return LinearModel(terms, training.log_scale)
     if training.model == "ensemble":
-        from avmledger.audit.models.ensemble import fit_ensemble
-
         return fit_ensemble(training)[0]
-    from avmledger.audit.models.estimators import fit_estimator
-
     return fit_estimator(training)
 
 

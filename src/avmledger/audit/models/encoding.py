@@ -31,7 +31,7 @@ class Encoder:
     column_of_slot: Ints  # Among the 0/1 columns, or -1 for a category that has none.
 
     @classmethod
-    def fit(cls, properties: Properties, rows: Ints) -> "Encoder":
+    def fit(cls, properties: Properties, rows: Ints) -> Encoder:
         numbers = properties.numbers.take(rows, axis=0)
         modes = np.array([_most_frequent(column) for column in numbers.T])
         np.copyto(numbers, modes, where=np.isnan(numbers))

@@ -15,6 +15,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
+lazy import pandas as pd
 
 from avmledger.arrays import Floats, Ints
 from avmledger.audit.inputs import Properties
@@ -94,8 +95,6 @@ class NamedColumns:
     labels_as: str  # category or object
 
     def transform(self, properties: Properties, rows: Ints) -> Any:
-        import pandas as pd
-
         frame = pd.DataFrame(
             properties.numbers.take(rows, axis=0), columns=list(properties.number_names)
         )
@@ -166,8 +165,6 @@ def _picks_columns(part: Any) -> bool:
 
 def _picks_text(estimator: Any) -> bool:
     """Whether a selector looks for labels as plain text, and would pass over categorical ones."""
-    import pandas as pd
-
     text = pd.DataFrame({"labels": ["a"]}, dtype=object)
     selectors = (
         make_column_selector(dtype_include=columns.dtype_include)

@@ -12,7 +12,7 @@ class Evidence:
     features: Floats  # The properties, as numbers with none missing.
     signals: Floats  # A few columns that bear directly on doubt, such as members' disagreement.
 
-    def at(self, positions: Ints) -> "Evidence":
+    def at(self, positions: Ints) -> Evidence:
         return Evidence(self.features[positions], self.signals[positions])
 
 

@@ -30,7 +30,7 @@ class Training:
     def target(self) -> Floats:
         return np.log(self.price) if self.log_scale else self.price
 
-    def subset(self, positions: Ints) -> "Training":
+    def subset(self, positions: Ints) -> Training:
         return replace(self, rows=self.rows.take(positions), price=self.price.take(positions))
 
 

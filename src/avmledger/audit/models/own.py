@@ -54,7 +54,7 @@ def explained(what_happened: str) -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr) if is_alone else nullcontext():
             yield
-    except (AvmledgerError, MemoryError):
+    except AvmledgerError, MemoryError:
         raise
     except Exception as error:
         reason = str(error).strip().partition("\n")[0].rstrip(".")

@@ -108,7 +108,7 @@ def _as_utf8(data: bytes, title: str, encoding: str) -> bytes:
     except UnicodeError as error:
         line = len((data[: getattr(error, "start", 0)] + b".").splitlines())
         raise WrongEncoding(title, encoding, line) from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"'{encoding}' is not an encoding. {_NAME_THE_ENCODING}") from None
     if len(_CONTROL.findall(text[:4096])) > max(len(text[:4096]) / 20, 5):
         raise WrongEncoding(title, encoding, 1)

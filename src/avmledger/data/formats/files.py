@@ -6,12 +6,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+lazy import gzip
+lazy import io
+lazy import zlib
+lazy from tempfile import TemporaryDirectory
 
 from avmledger.data.formats.delimited import read_delimited
 from avmledger.data.formats.table import Table
 from avmledger.data.limits import MAX_BYTES, check_size, unpacked_limit
 from avmledger.data.options import ReadOptions
 from avmledger.errors import InputError
+lazy from avmledger.data.formats.parquet import read_parquet
+lazy from avmledger.data.formats.workbook import read_workbook
 
 _PARQUET = b"PAR1\x15"  # With the first byte of a page header, so that no text matches.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -58,8 +64,6 @@ def read_if_parquet(path: Path, options: ReadOptions) -> tuple[Table, str] | Non
         with path.open("rb") as file:
             if not file.peek().startswith(_PARQUET):
                 return None
-            from avmledger.data.formats.parquet import read_parquet
-
             with ThreadPoolExecutor(1) as pool:
                 digest = pool.submit(hashlib.file_digest, file, "sha256")
                 return read_parquet(path, path.name, options), digest.result().hexdigest()
@@ -69,14 +73,8 @@ def read_table(data: bytes, title: str, options: ReadOptions) -> Table:
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, title)
     if data.startswith(_WORKBOOKS):
-        from avmledger.data.formats.workbook import read_workbook
-
         return read_workbook(data, title, options)
     if data.startswith(_PARQUET):
-        from tempfile import TemporaryDirectory
-
-        from avmledger.data.formats.parquet import read_parquet
-
         with TemporaryDirectory() as folder:
             Path(folder, "unpacked").write_bytes(data)
             return read_parquet(Path(folder, "unpacked"), title, options)
@@ -87,14 +85,10 @@ def read_table(data: bytes, title: str, options: ReadOptions) -> Table:
 
 
 def _gunzip(data: bytes, title: str) -> bytes:
-    import gzip
-    import io
-    import zlib
-
     try:
         with gzip.open(io.BytesIO(data)) as file:
             return _read_up_to(file.read, unpacked_limit(len(data)), title, "bytes when unpacked")
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise InputError(f"{title} is a gzip file that is damaged or cut short.") from None
 
 

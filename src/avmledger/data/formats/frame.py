@@ -35,7 +35,7 @@ def read_frame(frame: object) -> tuple[Table, str]:
     return Table(_TITLE, names, cells, rows, declared_categories=declared), _digest(cells)
 
 
-def _as_cells(column: "pd.Series[Any]") -> Cells:
+def _as_cells(column: pd.Series[Any]) -> Cells:
     kind = column.dtype.kind
     if kind == "M":
         return pd.DatetimeIndex(column).tz_localize(None).to_numpy().astype("datetime64[D]")
@@ -47,7 +47,7 @@ def _as_cells(column: "pd.Series[Any]") -> Cells:
             return numbers
     try:
         codes, distinct = pd.factorize(column)
-    except (TypeError, NotImplementedError):  # Lists and dictionaries, Python's or Arrow's.
+    except TypeError, NotImplementedError:  # Lists and dictionaries, Python's or Arrow's.
         codes, distinct = pd.factorize(column.astype(object).map(str, na_action="ignore"))
     values = [as_cell(value) for value in distinct]
     if (codes < 0).any():

@@ -58,7 +58,9 @@ class _Rows:
         keys = [folded(name) for name in self.names]
         for name, key in zip(self.names[:2], keys, strict=False):
             for row in self._matching(name, (key,), re.compile(re.escape(key))):
-                if 2 * sum(map(str.__eq__, keys, map(folded, self.at(row)))) > len(keys):
+                if 2 * sum(map(str.__eq__, keys, map(folded, self.at(row)), strict=False)) > len(
+                    keys
+                ):
                     yield row
 
     def notes(self) -> Iterator[int]:

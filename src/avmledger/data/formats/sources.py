@@ -11,6 +11,7 @@ from avmledger.data.formats.table import Table
 from avmledger.data.options import ReadOptions
 from avmledger.data.references import REFERENCES, Reference, obtain, recognise
 from avmledger.errors import InputError
+lazy from avmledger.data.formats.frame import read_frame
 
 
 class Source(NamedTuple):
@@ -25,8 +26,6 @@ def open_source(source: object, options: ReadOptions) -> Source:
         reference = REFERENCES[source.casefold()]
         return _from_reference(reference, obtain(reference))
     if not isinstance(source, str | os.PathLike):
-        from avmledger.data.formats.frame import read_frame
-
         table, sha256 = read_frame(source)
         return Source("frame", sha256, _data_rows(table))
 

@@ -64,7 +64,9 @@ def _stray_share(parsed: Parsed) -> float:
 
 def _strays(cells: Coded, parsed: Parsed) -> dict[str, int]:
     codes, counts = np.unique_counts(cells.codes[parsed.is_stray])
-    return {str(cells.values[code]).strip(): int(n) for code, n in zip(codes, counts, strict=True)}
+    return {
+        str(cells.values[int(code)]).strip(): int(n) for code, n in zip(codes, counts, strict=True)
+    }
 
 
 def _has_placeholders(cells: Cells, parsed: Parsed) -> bool:

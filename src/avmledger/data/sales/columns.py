@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -30,8 +29,7 @@ from avmledger.data.parsing.numbers import MarkHints, marks_proved, read_numbers
 from avmledger.data.sales.usable import Column, Kind
 from avmledger.errors import InputError
 from avmledger.wording import counted, listed, nearest
-
-Read = TypeVar("Read")
+lazy from avmledger.data.sales.expressions import evaluate
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ class Columns:
         self.joined[name] = key
         self._added[name] = cells
 
-    def borrow(self, other: "Columns", names: Sequence[str], rows: Ints) -> None:
+    def borrow(self, other: Columns, names: Sequence[str], rows: Ints) -> None:
         """Add those of another file's columns that this one lacks, or is told to --ignore."""
         ignored = {folded(name) for name in self.options.ignore}
         own = {folded(name): name for name in self.names}
@@ -167,7 +165,7 @@ class Columns:
                 self._typed[name] = self._as_category(name, cells)
         return self._typed[name]
 
-    def _lent(self, name: str, read: Callable[["Columns", str], Typed]) -> Typed:
+    def _lent(self, name: str, read: Callable[[Columns, str], Typed]) -> Typed:
         """Typed on the whole of its own file, so that it reads the same there and here."""
         other, rows = self.borrowed[name]
         typed = read(other, other.find(name, ""))
@@ -200,8 +198,6 @@ class Columns:
         return Typed(Column(name, "category", codes, labels, is_joined=name in self.joined))
 
     def _evaluate(self, sql: str, option: str, visible: list[str]) -> tuple[Cells, str]:
-        from avmledger.data.sales.expressions import evaluate
-
         inputs = [self._as_seen(name, sql) for name in visible if is_mentioned(name, sql)]
         return evaluate(sql, option, inputs, len(self.source_rows), visible)
 
@@ -222,7 +218,7 @@ class Columns:
         ]
         return marks_proved(cell for cells in firsts for cell in cells[:200])
 
-    def _read(self, name: str, cells: Cells, read: Callable[[Cells], Read]) -> Read:
+    def _read[Read](self, name: str, cells: Cells, read: Callable[[Cells], Read]) -> Read:
         try:
             return read(cells)
         except UnclearCell as unclear:

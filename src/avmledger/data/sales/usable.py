@@ -29,13 +29,13 @@ class Column:
     def is_known(self, rows: Ints | slice = slice(None)) -> Flags:
         return self.values[rows] >= 0 if self.kind == "category" else ~np.isnan(self.values[rows])
 
-    def at(self, rows: Ints | slice) -> "Column":
+    def at(self, rows: Ints | slice) -> Column:
         if self.kind != "category" or isinstance(rows, slice):
             return replace(self, values=self.values[rows])
         used, codes = compact(self.values[rows], len(self.labels))
         return replace(self, values=codes, labels=tuple(self.labels[i] for i in used.tolist()))
 
-    def beside(self, rows: Ints) -> "Column":
+    def beside(self, rows: Ints) -> Column:
         """Its values for the rows of another file. A row of -1 has no match, and is missing."""
         missing = {"category": -1, "number": np.nan, "date": NO_DATE}[self.kind]
         padded = np.append(self.values, np.array(missing, self.values.dtype))
@@ -80,8 +80,8 @@ class Sales:
     remarks: dict[str, int] = field(default_factory=dict)  # title_rows and hidden_rows, if any.
     join_keys: dict[str, str] = field(default_factory=dict)  # What each joined column came by.
     # For supplied figures: the parcels of multi-parcel deeds, which are among the excluded rows.
-    deed_lots: "Sales | None" = None
-    roll: "Roll | None" = None
+    deed_lots: Sales | None = None
+    roll: Roll | None = None
     points: Floats | None = None  # For a roll, where each property lies. They are never stored.
 
     def __len__(self) -> int:

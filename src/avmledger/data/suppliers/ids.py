@@ -54,7 +54,7 @@ class PropertyIndex:
                     f"{other}: write the ids alike in both files."
                 )
         self._check(theirs, found, title)
-        return np.append(found, UNKNOWN)[positions]
+        return np.asarray(np.append(found, UNKNOWN)[positions])
 
     def _numbers_by(self, form: Callable[[list[str]], list[str]]) -> dict[str, int]:
         keys = form(self._ids)

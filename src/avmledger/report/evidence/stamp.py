@@ -70,7 +70,7 @@ def read_stamp(page: str, path: Path) -> Stamp:
             and re.fullmatch(r"[\w.+!-]{1,40}", stamp.software["avmledger"])
             and re.fullmatch(r"[^/]{0,255}", stamp.ledger or "")
         )
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         is_sound = False
     if not is_sound:
         raise InputError(f"{path} is not a report that avmledger wrote.")

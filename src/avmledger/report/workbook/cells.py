@@ -70,7 +70,7 @@ def _cells(column: Column, row: Row) -> list[Any]:
     numbers = [value for value in values if type(value) in (int, float)]
     ends = text.split(" to ")
     if len(ends) == len(numbers) == 2:
-        return [*map(_number, ends, numbers)]
+        return [*map(_number, ends, numbers, strict=False)]
     for end, words in enumerate(("at least ", "at most ")):
         if text.startswith(words) and len(numbers) == 1:
             limit = _number(text.removeprefix(words), numbers[0])

@@ -30,6 +30,7 @@ from avmledger.workflows.run.record import environment
 from avmledger.workflows.run.run import check_features
 from avmledger.workflows.run.summary import dataset_summary
 from avmledger.workflows.workers import workers
+lazy from avmledger.report.comparison import write_comparison
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,6 @@ def compare(options: CompareOptions, ledger: LedgerFile) -> Row:
         check_writable(ledger, Path(options.report), REPORT, options)
     summary = _compare(options, ledger)
     if options.report:
-        from avmledger.report.comparison import write_comparison
-
         write_comparison(ledger, summary["comparison_id"], Path(options.report))
     words = phrases.comparison
     return summary | {"conclusion": [words.ruling(summary), *words.all_remarks(summary)]}

@@ -132,7 +132,7 @@ def _declined(usable: UsableRows, claimed: Claimed, run: LiveRun, valued_on: Dat
 def _amounts(read: Sales, column: str, rows: Ints) -> Floats:
     """An amount that is not positive is missing."""
     amounts = column_named(read, column).values[rows]
-    return np.where(amounts > 0, amounts, np.nan)
+    return np.asarray(np.where(amounts > 0, amounts, np.nan))
 
 
 def _held_columns(defaults: RunDefaults, run: LiveRun) -> dict[str, Column]:

@@ -24,7 +24,7 @@ class Subgroups:
     numbers: list[Ints]  # For the bands and then each dimension, the subgroup_no of each label.
 
     @classmethod
-    def of_run(cls, reader: Reader, run_id: int, audit: PlannedRun) -> "Subgroups":
+    def of_run(cls, reader: Reader, run_id: int, audit: PlannedRun) -> Subgroups:
         rows = reader.select(Row, "subgroups", "subgroup_no", run_id=run_id)
         bands = [row for row in rows if row["kind"] == "value_band"]
         bands = [row for row in bands if row["only_regime"] == bands[0]["only_regime"]]

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
+
+lazy from pandas import DataFrame
 
 from avmledger.ledger.judgement import keep_deciding_findings
 from avmledger.ledger.queries import query_text
@@ -15,11 +17,10 @@ from avmledger.options.ledger import ReportOptions
 from avmledger.outputs import REPORT, REPORT_OR_WORKBOOK
 from avmledger.spreadsheets import is_workbook
 from avmledger.workflows.output import check_writable
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from avmledger.report.write import Also
+lazy from avmledger.report import write
+lazy from avmledger.report.comparison import write_comparison
+lazy from avmledger.report.workbook import write_workbook
+lazy from avmledger.report.write import Also
 
 _LISTING = "runs/listing"
 
@@ -46,7 +47,7 @@ def list_runs(ledger: LedgerFile) -> list[ListedRun]:
         return reader.fetch(ListedRun, _LISTING)
 
 
-def runs_frame(ledger: LedgerFile) -> "DataFrame":
+def runs_frame(ledger: LedgerFile) -> DataFrame:
     with _judged(ledger) as reader:
         return reader.execute(query_text(_LISTING)).df()
 
@@ -69,21 +70,15 @@ def write_report(
     run_ids: Sequence[int],
     path: Path,
     seal: str | None = None,
-    also: "Also" = None,
+    also: Also = None,
 ) -> Row:
     """A page or a workbook, as the name ends."""
     if is_workbook(path):
-        from avmledger.report.workbook import write_workbook
-
         return vars(write_workbook(ledger, run_ids, path, seal, also))
-    from avmledger.report import write
-
     return vars(write.write_report(ledger, run_ids, path, seal, also))
 
 
 def report_comparison(comparison_id: int, options: ReportOptions, ledger: LedgerFile) -> None:
-    from avmledger.report.comparison import write_comparison
-
     path = Path(options.path or "")
     check_writable(ledger, path, REPORT, options)
     write_comparison(ledger, comparison_id, path, options.seal)

@@ -3,24 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from avmledger.ledger import query
 from avmledger.ledger.reader import Reader
 from avmledger.ledger.store import LedgerFile
 from avmledger.outputs import replacing
 from avmledger.spreadsheets import Sheet
+lazy from avmledger.spreadsheets.xlsx import write_xlsx
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-Result = TypeVar("Result")
 Rows = Iterator[Sequence[Any]]
 
 _ROWS_AT_A_TIME = 10_000
 
 
-def stream(
+def stream[Result](
     ledger: LedgerFile,
     sql: str,
     consume: Callable[[list[str], Rows], Result],
@@ -41,7 +40,7 @@ def _result(reader: Reader, sql: str) -> tuple[list[str], Rows]:
     return [column[0] for column in result.description], (row for rows in batches for row in rows)
 
 
-def frame(ledger: LedgerFile, sql: str, parameters: Any = None) -> "DataFrame":
+def frame(ledger: LedgerFile, sql: str, parameters: Any = None) -> DataFrame:
     with ledger.read() as reader, _blaming_the_query():
         return query.execute(reader, sql, parameters).df()
 
@@ -53,8 +52,6 @@ def to_parquet(ledger: LedgerFile, sql: str, path: Path) -> None:
 
 def to_workbook(ledger: LedgerFile, sql: str, path: Path) -> None:
     """The result, and then the query with the checkpoint that it was asked at."""
-    from avmledger.spreadsheets.xlsx import write_xlsx
-
     with ledger.read() as reader, _blaming_the_query():
         about = Sheet("Query", ["query", "checkpoint"], [[sql, reader.checkpoint]])
         result = Sheet("Result", *_result(reader, sql))

@@ -143,7 +143,7 @@ def by_period(dates: Dates) -> Dimension:
     span = first + np.arange(len(sales_by_day)) * DAY
     month_of_day = span.astype("datetime64[M]").astype(np.int64)
     choices = [(size, np.unique(month_of_day[sales_by_day > 0] // size)) for size in (1, 3, 12)]
-    most = min(_MOST_PERIODS, dated.sum() // _SALES_PER_PERIOD)
+    most = min(_MOST_PERIODS, int(dated.sum()) // _SALES_PER_PERIOD)
     size, periods = next(
         (
             choice

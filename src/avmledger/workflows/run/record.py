@@ -4,6 +4,7 @@ import json
 import platform
 import re
 from typing import Any
+lazy from importlib.metadata import version
 
 import duckdb
 import numpy as np
@@ -102,8 +103,6 @@ def environment(is_numpy_alone: bool = False) -> dict[str, str]:
         "duckdb": duckdb.__version__,
     }
     if not is_numpy_alone:
-        from importlib.metadata import version
-
         versions |= {name: version(name) for name in ("scikit-learn", "scipy", "lightgbm")}
     return versions
 

@@ -80,7 +80,7 @@ def _ranges(profile: dict[str, Any], subgroup_no: int | None) -> list[dict[str, 
 
 def _amounts(rows: Sales, name: str, options: RunOptions) -> Floats:
     given = column_named(rows, name).values
-    return np.where(given > 0, given / assessed_shares(rows, options), np.nan)
+    return np.asarray(np.where(given > 0, given / assessed_shares(rows, options), np.nan))
 
 
 def _deed_lots(audit: PlannedRun) -> Iterator[Part]:

@@ -30,6 +30,9 @@ from avmledger.workflows.run.strata import check_names
 from avmledger.workflows.run.summary import dry_run_summary, run_summaries
 from avmledger.workflows.run.suppliers import naming, read_suppliers
 from avmledger.workflows.workers import workers
+lazy from avmledger.workflows.cascade.following import cascade_runs
+lazy from avmledger.workflows.query.runs import write_report
+lazy from avmledger.workflows.run.tuned import load_tuning
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,6 @@ def _plan(
 ) -> list[PlannedRun]:
     tuning = None
     if options.tuned is not None:
-        from avmledger.workflows.run.tuned import load_tuning
-
         with ledger.read() as reader:
             tuning, tuned = load_tuning(reader, options, sales)
         runs = each_run(tuned, tuning)
@@ -65,8 +66,6 @@ def _plan(
         with naming(audit.options.name):
             _check_claims(audit)
     if options.cascade is not None:
-        from avmledger.workflows.cascade.following import cascade_runs
-
         with ledger.read() as reader:
             audits += cascade_runs(reader, options, audits)
     return audits
@@ -103,8 +102,6 @@ def check_features(sales: Sales, properties: Properties) -> None:
 def run(options: RunOptions, ledger: LedgerFile, summarise: bool = False) -> list[Recorded]:
     if not options.report:
         return _record(options, ledger, summarise)
-    from avmledger.workflows.query.runs import write_report
-
     check_writable(ledger, Path(options.report), REPORT_OR_WORKBOOK, options)
     recorded = _record(options, ledger, summarise=False)
     run_ids = [each.run_id for each in recorded]

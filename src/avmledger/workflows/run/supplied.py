@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
+lazy from statistics import NormalDist
 
 import numpy as np
 
@@ -135,8 +136,6 @@ def claims_of(
     valuation, lower, upper = stated.valuation, stated.lower, stated.upper
     basis = multiple = None
     if stated.fsd is not None:
-        from statistics import NormalDist
-
         basis = options.fsd_basis or FSD_BASES[0]
         is_one_fsd = math.isclose(level, ONE_FSD_LEVEL)
         multiple = 1.0 if is_one_fsd else NormalDist().inv_cdf(float(1 + level) / 2)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def match_account(claims: Claims) -> list[Row]:
     if (delivery := claims.delivery) is None:
         return []
     rows, is_valued = delivery.source_rows, ~np.isnan(claims.valuation)
-    counts = {
+    counts: dict[tuple[str, str], Any] = {
         ("sales", "valued"): is_valued.sum(),
         ("sales", "not valued"): (~is_valued & (rows >= 0)).sum(),
         ("sales", "not in the file"): (rows < 0).sum(),

@@ -24,6 +24,7 @@ from avmledger.workflows.run.split_rows import joined
 from avmledger.workflows.run.supplied import stored_figures
 from avmledger.workflows.verify.replay_drift import Inexact, RunDrift
 from avmledger.workflows.workers import Workers
+lazy from avmledger.workflows.run.tuned import load_tuning
 
 
 def replay(
@@ -59,8 +60,6 @@ def planned(reader: Reader, run: RunRow, own_model: Any) -> PlannedRun:
     if "file" in settings or options.cascade:
         stated[options.name] = stored_figures(reader, run["run_id"], options)
     if options.tuned is not None:
-        from avmledger.workflows.run.tuned import load_tuning
-
         tuning = replace(load_tuning(reader, options, sales)[0], params=settings["params"])
     [audit] = plan_runs(sales, [options], tuning, stated)
     recipe = replace(audit.inputs.recipe, models_version=settings.get("models_version", 1))

@@ -73,7 +73,7 @@ def _is_allowed(row: Row, signers: str) -> bool:
         return openssh.is_allowed(
             row["statement"], row["signature"], signers, row["reviewer"], time
         )
-    except (ValueError, OverflowError):  # A time or a name that no honest signer could have given.
+    except ValueError, OverflowError:  # A time or a name that no honest signer could have given.
         return False
 
 

@@ -17,6 +17,13 @@ from avmledger.options.ledger import VerifyOptions
 from avmledger.templating import phrases
 from avmledger.workflows.verify.choices import check_choices
 from avmledger.workflows.verify.signatures import check_signatures, read_signers
+lazy from avmledger.audit.drift import TOLERANCE
+lazy from avmledger.report.evidence.match import check_report
+lazy from avmledger.workflows.run.record import is_own_model, model_name
+lazy from avmledger.workflows.verify.replay import replay
+lazy from avmledger.workflows.verify.replay_comparison import replay_comparison
+lazy from avmledger.workflows.verify.replay_drift import Inexact
+lazy from avmledger.workflows.workers import workers
 
 
 @dataclass
@@ -44,8 +51,6 @@ def verify(options: VerifyOptions, ledger: LedgerFile) -> Verification:
     signers = read_signers(options.signers)
     verification = _check_ledger(ledger, options.checkpoint, signers)
     if options.report and verification.ok:
-        from avmledger.report.evidence.match import check_report
-
         path = Path(options.report)
         found = check_report(ledger, path, options.checkpoint)
         verification.problems += [Problem(None, str(path), detail) for detail in found.problems]
@@ -104,12 +109,6 @@ def check_seals(
 
 def _replay(verification: Verification, ledger: LedgerFile, options: VerifyOptions) -> None:
     """Refit every run. The ledger names a user's own model, but cannot supply it."""
-    from avmledger.audit.drift import TOLERANCE
-    from avmledger.workflows.run.record import is_own_model, model_name
-    from avmledger.workflows.verify.replay import replay
-    from avmledger.workflows.verify.replay_drift import Inexact
-    from avmledger.workflows.workers import workers
-
     with ledger.read() as reader:
         runs = reader.select(RunRow, "runs", "run_id")
         comparisons = reader.select(Row, "stored_comparisons", "comparison_id")
@@ -122,8 +121,6 @@ def _replay(verification: Verification, ledger: LedgerFile, options: VerifyOptio
                 continue
             outcomes.append(list(replay(ledger, run, own_models.get(run["model"]), pool)))
         for comparison in comparisons:
-            from avmledger.workflows.verify.replay_comparison import replay_comparison
-
             outcomes.append(list(replay_comparison(ledger, comparison["comparison_id"], pool)))
     for outcome in (each for found in outcomes for each in found):
         if isinstance(outcome, Inexact):

@@ -32,7 +32,7 @@ class Scaler:
     sds: Floats
 
     @classmethod
-    def fit(cls, numbers: Floats) -> "Scaler":
+    def fit(cls, numbers: Floats) -> Scaler:
         medians = np.array([_median(column[~np.isnan(column)]) for column in numbers.T])
         filled = np.where(np.isnan(numbers), medians, numbers)
         log_units = np.array([_log_unit(column) for column in filled.T])
@@ -59,7 +59,7 @@ class Basis:
     slots: Ints
 
     @classmethod
-    def fit(cls, properties: Properties, rows: Ints) -> "Basis":
+    def fit(cls, properties: Properties, rows: Ints) -> Basis:
         rows = evenly_spaced(rows, MAX_SALES_TO_DESCRIBE)
         numbers = properties.numbers.take(rows, axis=0)
         scaler = Scaler.fit(numbers)

@@ -34,7 +34,7 @@ class Kernel:
     weights: Floats
 
     @classmethod
-    def from_logs(cls, logs: Floats) -> "Kernel":
+    def from_logs(cls, logs: Floats) -> Kernel:
         smooth, local, local_decay, additive, noise = np.exp(logs[:5])
         return cls(smooth, local, local_decay, additive, noise, np.exp(logs[5:]))
 
@@ -144,7 +144,7 @@ def misfit(
         kernel.noise * np.trace(slope),
     ]
     by_weight = 2 * (((smooth @ weighted) * weighted).sum(axis=0) - totals @ weighted**2)
-    return float(cost), np.concatenate([by_size, by_weight]) / 2
+    return float(cost), np.concatenate([np.array(by_size), by_weight]) / 2
 
 
 def _decayed(apart: Floats, rate: float, size: float) -> Floats:

@@ -45,7 +45,7 @@ class Neighbours:
     facts: Floats  # Sales by the quantities to average over a neighbourhood.
 
     @classmethod
-    def fit(cls, places: Floats, facts: Floats) -> "Neighbours":
+    def fit(cls, places: Floats, facts: Floats) -> Neighbours:
         return cls(KDTree(places), facts)
 
     def around(self, places: Floats, owners: Ints | None = None) -> Floats:
