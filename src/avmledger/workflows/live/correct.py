@@ -43,8 +43,10 @@ def correct(options: CorrectOptions, ledger: LedgerFile) -> Row:
 def _chosen(reader: Reader, rows: list[Row], options: CorrectOptions) -> list[Row]:
     if not options.property:
         return rows
-    wanted = as_recorded(reader, np.array([given.strip() for given in options.property], object))
-    ids = set(wanted.tolist())
+    wanted = np.array([given.strip() for given in options.property], object)
+    # An entry of sales is of no one run, but its file was read by one.
+    read_by = reader.last("stored_live_files", "run_id", entry_no=options.entry)
+    ids = set(as_recorded(reader, wanted, read_by or 0).tolist())
     if absent := sorted(ids - {row["property_id"] for row in rows}):
         raise InputError(f"Entry {options.entry} has no property '{absent[0]}'.")
     return [row for row in rows if row["property_id"] in ids]

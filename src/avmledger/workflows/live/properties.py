@@ -1,5 +1,6 @@
 """Reading the properties to value, as the columns that the run knows."""
 
+import json
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -8,6 +9,7 @@ import numpy as np
 from avmledger.arrays import NO_DATE, Dates, Floats, Ints
 from avmledger.audit.inputs import Properties
 from avmledger.data.formats.table import is_mentioned
+from avmledger.data.options import ReadOptions
 from avmledger.data.sales.features import with_rare_hidden
 from avmledger.data.sales.read import read_properties
 from avmledger.data.sales.usable import Column, Sales
@@ -19,7 +21,7 @@ from avmledger.workflows.dataset_rows import cells
 from avmledger.workflows.features import arrange
 from avmledger.workflows.live.claimed import Claimed, claimed_in, figure_columns
 from avmledger.workflows.live.model import LiveRun
-from avmledger.workflows.live.run_defaults import RunDefaults
+from avmledger.workflows.live.run_defaults import RunDefaults, SupplierDefaults
 from avmledger.workflows.live.spelling import with_known_labels
 from avmledger.workflows.live.subgroups import calibration_dimension, monitored_dimensions
 from avmledger.workflows.live.usable import UsableRows
@@ -42,9 +44,7 @@ class Unsold:
 
 
 def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
-    sales, source = run.audit.sales, given.data
-    assert source is not None
-    defaults = RunDefaults(source, given, sales.options, tuple(r.name for r in sales.readings))
+    sales, defaults = run.audit.sales, _defaults(given, run)
     if not defaults.base.id:
         raise InputError(
             f"Run {run.run_id} has no --id, and a later sale needs one to find its interval: "
@@ -59,7 +59,11 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
     numbers = (*figures.values(), *filter(None, [given.below]))
     options = replace(defaults.base, date=None if day else str(given.date), numbers=numbers)
     options = defaults.with_derived(replace(options, where=where), rewritten)
-    read = read_properties(source, options, {name: sales.columns[name].kind for name in wanted})
+    kinds = {name: sales.columns[name].kind for name in wanted}
+    try:
+        read = read_properties(given.data, options, kinds)
+    except InputError as error:
+        raise defaults.explained(error) from None
 
     known = {name: with_known_labels(read.columns[name], sales.columns[name]) for name in wanted}
     read = replace(read, columns=read.columns | known)
@@ -89,6 +93,14 @@ def read_unsold(given: ValueOptions, run: LiveRun) -> Unsold:
         skipped_conditions=skipped,
         absent_groups=absent,
     )
+
+
+def _defaults(given: ValueOptions, run: LiveRun) -> RunDefaults:
+    sales, file = run.audit.sales, json.loads(run.record["settings"]).get("file")
+    of_sales = (given.data, given, sales.options, tuple(r.name for r in sales.readings))
+    if file is None:
+        return RunDefaults(*of_sales)
+    return SupplierDefaults(*of_sales, ReadOptions.from_recorded(file["reading"]))
 
 
 def relabelled(column: Column, like: Column) -> Column:

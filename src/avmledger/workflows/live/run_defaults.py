@@ -9,6 +9,7 @@ from avmledger.data.formats.sources import open_source
 from avmledger.data.formats.table import folded, is_mentioned, spellings
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import roles
+from avmledger.errors import InputError
 from avmledger.options.files import ReadingOptions
 
 
@@ -24,15 +25,18 @@ class RunDefaults:
     @cached_property
     def base(self) -> ReadOptions:
         """The sheet, headings and encoding belong to one file, so they are not passed on."""
-        given, recorded = self.given, self.recorded
+        return self._read_like(self.recorded)
+
+    def _read_like(self, earlier: ReadOptions) -> ReadOptions:
+        given = self.given
         return ReadOptions.of(
             given,
             date=None,
             fits_model=False,
-            id=given.id or recorded.id,
-            on=given.on or (recorded.on if isinstance(given.join, str) else None),
-            date_format=given.date_format or recorded.date_format,
-            decimal=given.decimal or recorded.decimal,
+            id=given.id or earlier.id,
+            on=given.on or (self.recorded.on if isinstance(given.join, str) else None),
+            date_format=given.date_format or earlier.date_format,
+            decimal=given.decimal or earlier.decimal,
         )
 
     @cached_property
@@ -80,17 +84,82 @@ class RunDefaults:
             for name, sql in self.formulas.items()
             if not self.is_given(name)
         ]
-        return replace(options, derive=(*self.given.derive, *inherited))
+        return replace(options, derive=(*self.base.derive, *inherited))
+
+    def explained(self, error: InputError) -> InputError:
+        """A refusal of the file, with what the user needs to know of the run's part in it."""
+        return error
 
     @cached_property
     def _given_names(self) -> set[str]:
+        return self._names_with(self.base)
+
+    def _names_with(self, options: ReadOptions) -> set[str]:
         # The file is opened twice, but only for a run that has such a question to ask.
-        options = roles.checked(self.base)
-        names = [*open_source(self.source, options).table.names, *_formulas(self.given.derive)]
+        options = roles.checked(options)
+        names = [*open_source(self.source, options).table.names, *_formulas(options.derive)]
         for join in options.joins:
             areas = ReadOptions.of(join, target=join.on)
             names += open_source(join.data, areas).table.names
         return set(map(folded, names))
+
+
+@dataclass(frozen=True)
+class SupplierDefaults(RunDefaults):
+    """For a supplier that sent a file of its own. The sales then say only how to make groups."""
+
+    supplier: ReadOptions
+
+    @cached_property
+    def base(self) -> ReadOptions:
+        form, formulas = self._read_like(self.supplier), _formulas(self.supplier.derive)
+        derive = [f"{name}={sql}" for name, sql in formulas.items() if not self._has(name)]
+        ids = self.recorded.id if self._is_as_sales else form.id
+        return replace(form, id=ids, derive=(*form.derive, *derive))
+
+    def conditions(self, barred: Iterable[str | None]) -> tuple[tuple[str, ...], list[str]]:
+        """None of the supplier's is skipped, since it may be all that tells a value from a rent."""
+        if self.given.where:
+            return super().conditions(barred)
+        # In the supplier's file, a heading of the sales may mean something else.
+        kept = super().conditions(barred)[0] if self._is_as_sales else ()
+        where = tuple(dict.fromkeys((*self.supplier.where, *kept)))
+        return where, [sql for sql in self.recorded.where if sql not in where]
+
+    def explained(self, error: InputError) -> InputError:
+        formulas = (f"{name}={sql}" for name, sql in _formulas(self.supplier.derive).items())
+        if not any(sql in str(error) for sql in (*self.supplier.where, *formulas)):
+            return error
+        return InputError(
+            f"{error} That is how the run read this supplier's file. If this one differs, give "
+            "your own --derive or --where: --where true keeps every row."
+        )
+
+    @cached_property
+    def _is_as_sales(self) -> bool:
+        """Whether the file names its properties as the sales do, and not as the supplier did."""
+        if self.given.id or self.supplier.id == self.recorded.id:
+            return False
+        made = set(self._file_names)
+        for name, sql in _formulas(self.supplier.derive).items():
+            if any(is_mentioned(other, sql) for other in made):
+                made.add(folded(name))
+        if all(made & spellings(name) for name in self.supplier.id):
+            return False
+        return all(self._has(name) or name in self.formulas for name in self.recorded.id)
+
+    def _has(self, name: str) -> bool:
+        return not spellings(name).isdisjoint(self._file_names)
+
+    @cached_property
+    def _given_names(self) -> set[str]:
+        return self._file_names | set(map(folded, _formulas(self.supplier.derive)))
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        # The named columns are how the header and the sheet are found.
+        named = (*self.recorded.id, *self.supplier.numbers)
+        return self._names_with(replace(self._read_like(self.supplier), keep=named))
 
 
 def _formulas(definitions: Iterable[str]) -> dict[str, str]:

@@ -39,7 +39,8 @@ def settle(options: SettleOptions, ledger: LedgerFile) -> Row:
     usable, sales, skipped = _read(options, defaults)
     with ledger.write() as writer:
         given_ids = sales["property_id"]
-        sales["property_id"] = as_recorded(writer, given_ids)
+        is_chosen = options.run is not None
+        sales["property_id"] = as_recorded(writer, given_ids, run_id, is_chosen=is_chosen)
         recorded = recorded_sales(writer, sales["property_id"])
         changes = changes_in(sales, recorded, options)
         is_redated = np.isin(np.arange(len(usable.read)), usable.rows[changes.is_redated])

@@ -81,7 +81,7 @@ def _issue(
         **issue.chances(run, unsold, intervals, calibrations.split, calibration),
     }
     # The output keeps the file's own ids, so that it can be joined back.
-    issued = given | {"property_id": as_recorded(reader, given["property_id"])}
+    issued = given | {"property_id": as_recorded(reader, given["property_id"], run.run_id)}
     is_new, is_late = issue.compare_with_ledger(reader, run.run_id, number, issued)
     rows, n_before = np.flatnonzero(is_new), issue.last_number(reader, run.run_id)
     own, parts = [], []
@@ -92,7 +92,7 @@ def _issue(
         own.append(issue.member_part(subgroups, codes, rows, numbers))
         parts += issue.feature_parts(run, unsold, rows, numbers)
     if unsold.declined is not None:
-        ids = as_recorded(reader, unsold.declined["property_id"])
+        ids = as_recorded(reader, unsold.declined["property_id"], run.run_id)
         declined = issue.new_declines(reader, run.run_id, unsold.declined | {"property_id": ids})
         if n_declined := len(declined["state"]):
             numbered = {"valuation_no": np.arange(1, n_declined + 1) + n_before + len(rows)}
