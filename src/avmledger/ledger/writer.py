@@ -39,7 +39,7 @@ class Writer(Reader):
             self._defined |= {
                 found.name
                 for found in definitions.released().values()
-                if "findings" not in (found.name, *found.uses)
+                if "findings" not in found.source or "findings" not in (found.name, *found.uses)
             }
         self._listener = listener
         # The entry that was being committed, for as long as it is not known to have landed.
