@@ -8,6 +8,10 @@ from ledger.samples import reseal
 from support import ROLES, vendor_sales
 
 import avmledger
+from avmledger.options.run import RunOptions
+from avmledger.workflows.run.planning import each_run, plan_runs
+from avmledger.workflows.run.reading import read_audited
+from avmledger.workflows.run.row_counts import row_counts
 
 VENDOR = {"valuation": "value", "valued_on": "dated", "splits": 1, "regime": "random", **ROLES}
 
@@ -95,8 +99,11 @@ def test_dates_that_do_not_show_which_came_first_neither_pass_nor_fail(ledger):
     placeholders = sales.dated.mask(sales.index < 24, pd.Timestamp("1900-01-01"))
     assert blindness(ledger, sales.assign(dated=placeholders)) == ("unclear", "no_dates")
     by_month = sales.assign(sold=sales.sold.dt.strftime("%Y-%m"))
+    by_month.loc[:1, "sold"] = ["1899-12-30", "2022-12-31"]
     assert blindness(ledger, by_month) == ("unclear", "no_days")
-    late, early = (by_month.assign(dated=sales.dated + pd.Timedelta(days=n)) for n in (40, -40))
+    late, early = (
+        by_month[2:].assign(dated=sales.dated[2:] + pd.Timedelta(days=n)) for n in (40, -40)
+    )
     assert (blindness(ledger, late)[0], blindness(ledger, early)[0]) == ("fails", "holds")
 
 
@@ -139,3 +146,25 @@ def test_a_group_holds_only_if_it_is_as_accurate_as_the_whole_must_be(ledger):
     assert towns.statistic[["Poor", "Wild"]].tolist() == ["ppe10"] * 2
     assert towns.estimate[["Poor", "Wild"]].tolist() == [0.4, 0.1]
     assert (towns.reason.Poor, run.verdict) == ("under_standard", "fails")
+
+
+@pytest.mark.parametrize(
+    ("options", "n_filtered"),
+    [
+        ({"where": "area > 100 and value > 0"}, 0),
+        ({"where": "area between 0 and 100 or rooms > 0 and value > 2e5"}, 13),
+        ({"derive": "avm=value * 1", "valuation": "avm", "where": "value > 2e5"}, 20),
+        ({"derive": "avm=value + area", "valuation": "avm", "where": "area > 100"}, 0),
+        ({"derive": "avm=value + area", "valuation": "avm", "where": "value < 2 * price"}, 5),
+        ({"valuation": ["value", "other"], "where": "other > 2e5"}, 20),
+        ({"list_price": "other", "where": "other > 2e5"}, 0),
+    ],
+)
+def test_only_rows_that_the_figures_alone_leave_out_are_counted(options, n_filtered):
+    sales = vendor_sales(100).assign(value=3e5, price=3e5, area=150)
+    sales.loc[:19, "value"], sales.loc[13:39, "area"], sales.loc[50:54, "price"] = 2e5, 80, 1e5
+    asked = RunOptions.given(
+        {"data": sales.assign(other=sales.value), "valuation": "value"} | ROLES | options
+    )
+    audits = plan_runs(read_audited(asked), each_run(asked))
+    assert {row_counts(audit, [])["n_filtered_rows"] for audit in audits} == {n_filtered}

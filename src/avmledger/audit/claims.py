@@ -3,7 +3,7 @@
 import numpy as np
 
 from avmledger.arrays import Dates, Floats, Ints
-from avmledger.audit.dates import is_plausible
+from avmledger.audit.dates import is_plausible_in
 from avmledger.errors import InputError
 
 MAX_EXTRAPOLATED_MONTHS = 12
@@ -112,7 +112,7 @@ def trend_factors(
     standard error of their mean logarithm, which the level inherits.
     """
     sold, valued = _months(sold_on), _months(valued_on)
-    dated = is_plausible(sold_on) & is_plausible(valued_on)
+    dated = is_plausible_in(sold_on, strata) & is_plausible_in(valued_on, strata)
     known = dated & ~np.isnan(valuation)
     codes = np.unique(strata[known], return_inverse=True)[1]
     if not (np.abs(_within((sold - valued)[known, None], codes)) > 1e-6).any():

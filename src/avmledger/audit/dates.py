@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from avmledger.arrays import Dates, Flags
+from avmledger.arrays import DAY, NO_DATE, Dates, Flags, Ints
 
 _LEAST_SPREAD_DAYS = 62
+_FEWEST_IN_A_STRATUM = 20
+_PLACEHOLDER_GAP = 20 * 365 * DAY
 
 
 def is_plausible(dates: Dates) -> Flags:
@@ -17,3 +19,18 @@ def is_plausible(dates: Dates) -> Flags:
     reach = max(late - early, _LEAST_SPREAD_DAYS)
     plausible: Flags = is_known & (days >= early - reach) & (days <= late + reach)
     return plausible
+
+
+def is_plausible_in(dates: Dates, strata: Ints) -> Flags:
+    """Also those that are plausible in their own stratum, which can have its own date or period."""
+    plausible, order = is_plausible(dates), np.argsort(strata, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
+        if _FEWEST_IN_A_STRATUM <= len(rows) < len(dates):
+            plausible[rows] |= is_plausible(dates[rows])
+    return plausible
+
+
+def without_placeholders(valued_on: Dates, sold_on: Dates) -> Dates:
+    """A valuation date that is decades from its sale counts as none, unless most are."""
+    is_far = abs(sold_on - valued_on) > _PLACEHOLDER_GAP
+    return valued_on if is_far.mean() > 0.5 else np.asarray(np.where(is_far, NO_DATE, valued_on))

@@ -3,6 +3,7 @@ from datetime import date
 import numpy as np
 import pytest
 
+from avmledger.data.sales.conditions import terms_of
 from avmledger.errors import InputError
 
 
@@ -114,3 +115,15 @@ def test_a_join_matches_codes_that_lost_their_zeros(save, read):
 def test_a_join_that_cannot_be_right_is_refused(rows, save, read, areas, words):
     with pytest.raises(InputError, match=words):
         read(save(rows), join=str(save(areas, "areas.csv")), on="district")
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        ["é = 'ü and ö'", '"a and b" between 1 AND 2', "not c"],
+        ["(a or b and c)", "case when a and b then c or d end", "[a and b][1]"],
+        ["a and b or c"],
+    ],
+)
+def test_a_condition_is_cut_only_where_each_part_must_hold(terms):
+    assert terms_of(" And ".join(terms)) == terms

@@ -85,6 +85,7 @@ def test_one_sale_scores_each_supplier_or_says_why_it_cannot(vendors):
     vendors.value(acme(LATER), run=1, date=DAY)
     vendors.value(pd.concat([birch(LATER[:4]), LATER[4:].assign(fsd=10)]), run=2, date=DAY)
     assert vendors.settle(LATER[4:]).attrs["other_runs"] == [{"run_id": 1, "n_scored": 6}]
+    assert vendors.explain("R-012-0110", run=1)["property_id"] == "R0120110"
     with pytest.raises(InputError, match=r"'r 12 101' or 'R0120101'.*--run 1"):
         vendors.settle(LATER)
     for run in (1, 2):

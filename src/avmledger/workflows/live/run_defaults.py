@@ -9,6 +9,7 @@ from avmledger.data.formats.sources import open_source
 from avmledger.data.formats.table import folded, is_mentioned, spellings
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import roles
+from avmledger.data.sales.conditions import formulas_of
 from avmledger.errors import InputError
 from avmledger.options.files import ReadingOptions
 
@@ -42,7 +43,7 @@ class RunDefaults:
     @cached_property
     def formulas(self) -> dict[str, str]:
         """The run's derived columns, by name."""
-        return _formulas(self.recorded.derive)
+        return formulas_of(self.recorded.derive)
 
     def inputs(self, sql: str) -> set[str]:
         """Every column of the run that the expression uses, directly or through a derived one."""
@@ -97,7 +98,7 @@ class RunDefaults:
     def _names_with(self, options: ReadOptions) -> set[str]:
         # The file is opened twice, but only for a run that has such a question to ask.
         options = roles.checked(options)
-        names = [*open_source(self.source, options).table.names, *_formulas(options.derive)]
+        names = [*open_source(self.source, options).table.names, *formulas_of(options.derive)]
         for join in options.joins:
             areas = ReadOptions.of(join, target=join.on)
             names += open_source(join.data, areas).table.names
@@ -112,7 +113,7 @@ class SupplierDefaults(RunDefaults):
 
     @cached_property
     def base(self) -> ReadOptions:
-        form, formulas = self._read_like(self.supplier), _formulas(self.supplier.derive)
+        form, formulas = self._read_like(self.supplier), formulas_of(self.supplier.derive)
         derive = [f"{name}={sql}" for name, sql in formulas.items() if not self._has(name)]
         ids = self.recorded.id if self._is_as_sales else form.id
         return replace(form, id=ids, derive=(*form.derive, *derive))
@@ -127,7 +128,7 @@ class SupplierDefaults(RunDefaults):
         return where, [sql for sql in self.recorded.where if sql not in where]
 
     def explained(self, error: InputError) -> InputError:
-        formulas = (f"{name}={sql}" for name, sql in _formulas(self.supplier.derive).items())
+        formulas = (f"{name}={sql}" for name, sql in formulas_of(self.supplier.derive).items())
         if not any(sql in str(error) for sql in (*self.supplier.where, *formulas)):
             return error
         return InputError(
@@ -141,7 +142,7 @@ class SupplierDefaults(RunDefaults):
         if self.given.id or self.supplier.id == self.recorded.id:
             return False
         made = set(self._file_names)
-        for name, sql in _formulas(self.supplier.derive).items():
+        for name, sql in formulas_of(self.supplier.derive).items():
             if any(is_mentioned(other, sql) for other in made):
                 made.add(folded(name))
         if all(made & spellings(name) for name in self.supplier.id):
@@ -153,15 +154,10 @@ class SupplierDefaults(RunDefaults):
 
     @cached_property
     def _given_names(self) -> set[str]:
-        return self._file_names | set(map(folded, _formulas(self.supplier.derive)))
+        return self._file_names | set(map(folded, formulas_of(self.supplier.derive)))
 
     @cached_property
     def _file_names(self) -> set[str]:
         # The named columns are how the header and the sheet are found.
         named = (*self.recorded.id, *self.supplier.numbers)
         return self._names_with(replace(self._read_like(self.supplier), keep=named))
-
-
-def _formulas(definitions: Iterable[str]) -> dict[str, str]:
-    parts = (definition.partition("=") for definition in definitions)
-    return {name.strip().strip('"'): sql for name, _, sql in parts}

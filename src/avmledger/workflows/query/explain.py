@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, TypedDict
 
+lazy from numpy import array
+
 from avmledger.errors import InputError
 from avmledger.ledger.connection import quoted
 from avmledger.ledger.reader import Reader, Row, first, without
@@ -13,6 +15,7 @@ from avmledger.ledger.store import LedgerFile
 from avmledger.options.ledger import ExplainOptions
 from avmledger.workflows.features import DAYS_IN_YEAR
 from avmledger.workflows.live import history
+lazy from avmledger.workflows.live.spelling import as_recorded
 
 
 class ExplainedRun(TypedDict):
@@ -65,6 +68,9 @@ def property_history(reader: Reader, wanted_run: int | None, property_id: str) -
         Row, "declined_orders", "valuation_no", run_id=run_id, property_id=property_id
     )
     if not (sales or issued or settled or declined):
+        [recorded] = as_recorded(reader, array([property_id], object), run_id)
+        if recorded != property_id:
+            return property_history(reader, run_id, recorded)
         [nearest] = reader.fetch(
             Row, "explain/nearest_id", **key | {"property_id": property_id[:200]}
         )

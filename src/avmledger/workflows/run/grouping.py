@@ -8,7 +8,8 @@ import numpy as np
 
 from avmledger.arrays import DAY, Dates, Flags, Floats, Ints
 from avmledger.audit.segments import round_edges
-from avmledger.data.formats.table import folded, is_mentioned, spellings
+from avmledger.data.formats.table import folded, spellings
+from avmledger.data.sales.conditions import made_of
 from avmledger.data.sales.usable import Column, Sales
 from avmledger.errors import InputError
 from avmledger.options.run import VALUE_BAND
@@ -204,21 +205,8 @@ def band_labels(edges: Sequence[float]) -> list[str]:
 
 
 def made_of_price(sales: Sales) -> set[str]:
+    """The price column, and those derived from it."""
     return made_of([sales.options.target or ""], sales.options.derive)
-
-
-def is_about(condition: str, columns: Sequence[str], derive: Sequence[str]) -> bool:
-    return any(is_mentioned(name, condition) for name in made_of(columns, derive))
-
-
-def made_of(columns: Sequence[str], derive: Sequence[str]) -> set[str]:
-    """These columns, and those derived from them."""
-    names = set(columns)
-    for definition in derive:
-        name, _, sql = definition.partition("=")
-        if any(is_mentioned(known, sql) for known in names):
-            names.add(name.strip().strip('"'))
-    return names
 
 
 def _period_label(period: int, n_months: int) -> str:

@@ -12,12 +12,13 @@ from avmledger.data.formats.table import folded
 from avmledger.data.options import ReadOptions
 from avmledger.data.rolls import Wanted, lend_roll, refuse_disagreement
 from avmledger.data.sales.columns import Columns
+from avmledger.data.sales.conditions import chooses_by, terms_of
 from avmledger.data.sales.read import open_sales, usable_rows
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
 from avmledger.options.run import RunOptions
 from avmledger.options.values import parse_group
-from avmledger.workflows.run.grouping import column_named, is_about, is_built_in
+from avmledger.workflows.run.grouping import column_named, is_built_in
 from avmledger.workflows.run.profile import judges_ratios
 
 
@@ -28,6 +29,7 @@ def read_audited(options: RunOptions) -> Sales:
         wanted = Wanted(options.valuation[0], options.prior, options.stratum, groups)
         roll = lend_roll(columns, file, wanted)
     valuations = [column for run in _with_the_sales(options) for column in run.valuation]
+    columns.options = replace(columns.options, where=_figures_last(columns, _figures(options)))
     sales = usable_rows(columns, {}, valuations, options.stratum)
     rows = np.searchsorted(columns.source_rows, sales.source_rows) if options.valuation else None
     if roll:
@@ -48,17 +50,13 @@ def reading_options(options: RunOptions) -> ReadOptions:
         return ReadOptions.of(options, keep=tuple(keep))
     runs, in_file = [*map(options.for_supplier, options.suppliers)], _with_the_sales(options)
     of_sales = [options.list_price, *(run.price_index for run in runs or [options])]
-    figures = [column for run in in_file for column in run.figure_columns]
-    # Filters on the figures come last, to count only the rows that they alone leave out.
-    where = sorted(options.where, key=lambda sql: is_about(sql, figures, options.derive))
     return ReadOptions.of(
         options,
-        where=tuple(where),
         fits_model=False,
         feature=(),
         keep=(*keep, *options.feature),
         category=(*options.category, *filter(None, [options.stratum])),
-        numbers=(*figures, *filter(None, of_sales)),
+        numbers=(*_figures(options), *filter(None, of_sales)),
         dates=tuple(column for run in in_file for column in run.date_columns),
     )
 
@@ -68,6 +66,21 @@ def _with_the_sales(options: RunOptions) -> list[RunOptions]:
     if not options.supplier:
         return [options]
     return [options.for_supplier(each) for each in options.suppliers if each.data is None]
+
+
+def _figures(options: RunOptions) -> list[str]:
+    return [column for run in _with_the_sales(options) for column in run.figure_columns]
+
+
+def _figures_last(columns: Columns, figures: list[str]) -> tuple[str, ...]:
+    """Filters on the figures come last and apart, to count just the rows that they leave out."""
+    read, names = columns.options, list(columns.names)
+
+    def is_on_figures(sql: str) -> bool:
+        return chooses_by(sql, figures, str(read.target), read.derive, names)
+
+    terms = [*(terms_of(sql) if is_on_figures(sql) else [sql]) for sql in read.where]
+    return tuple(sorted(terms, key=is_on_figures))
 
 
 def _points(columns: Columns) -> Floats | None:

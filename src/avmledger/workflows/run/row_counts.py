@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from avmledger.data.sales.conditions import chooses_by
 from avmledger.data.sales.exclusions import filtered_by
 from avmledger.workflows.run.clusters import count_repeats
-from avmledger.workflows.run.grouping import column_named, has_column, is_about
+from avmledger.workflows.run.grouping import column_named
 from avmledger.workflows.run.planning import PlannedRun
 
 
@@ -17,8 +18,13 @@ def row_counts(audit: PlannedRun, binding: list[str]) -> dict[str, int | None]:
 
 
 def _filtered(audit: PlannedRun) -> int:
-    """The rows left out by a condition on the figures under test."""
-    sales, named = audit.sales, audit.options.figure_columns
-    stored = [column_named(sales, name).name for name in named if has_column(sales, name)]
-    on_figures = {sql for sql in sales.options.where if is_about(sql, stored, sales.options.derive)}
-    return sum(int(np.sum(sales.exclusion_reasons == filtered_by(sql))) for sql in on_figures)
+    """The rows left out by a condition on any supplier's figures, since suppliers err together."""
+    sales, read = audit.sales, audit.sales.options
+    of_sales = filter(None, [audit.options.list_price, audit.options.price_index])
+    figures = {*read.numbers} - {column_named(sales, name).name for name in of_sales}
+    names = [reading.name for reading in sales.readings]
+    return sum(
+        int(np.sum(sales.exclusion_reasons == filtered_by(sql)))
+        for sql in {*read.where}
+        if chooses_by(sql, figures, str(read.target), read.derive, names)
+    )

@@ -16,6 +16,7 @@ from avmledger.audit.claims import (
     score_fractions,
     trend_factors,
 )
+from avmledger.audit.dates import without_placeholders
 from avmledger.data.parsing.dates import WHOLE_MONTHS, WHOLE_YEARS
 from avmledger.data.sales.usable import Sales
 from avmledger.errors import InputError
@@ -167,6 +168,7 @@ def _time_factor(
         return None, None
     if sales.sold_on is None:
         raise InputError("A time adjustment needs --date, the column with the date of sale.")
+    valued_on = without_placeholders(valued_on, sales.sold_on)
     if options.price_index:
         index = column_named(sales, options.price_index)
         return index_factors(index.values, sales.sold_on, valued_on, index.name), None

@@ -6,7 +6,13 @@ with dated as (
     select
         claim.run_id,
         strata.subgroup_no as stratum_no,
-        sale.sold_on,
+        -- A month, quarter or year of sale is read as its first day, but may end this much later.
+        case
+            when dayofyear(sale.sold_on) = 1 then 365
+            when day(sale.sold_on) = 1 and month(sale.sold_on) % 3 = 1 then 91
+            when day(sale.sold_on) = 1 then 30
+            when sale.sold_on is not null then 0
+        end as leeway,
         -- A placeholder, such as 1900-01-01, does not show which came first. A roll's can be old.
         case
             when
@@ -33,14 +39,7 @@ by_stratum as (
         count(days) as n_dated,
         regr_sxx(error, days) as sxx,
         regr_sxy(error, days) as sxy,
-        regr_syy(error, days) as syy,
-        -- A month, quarter or year of sale is read as its first day, but may end this much later.
-        min(case
-            when dayofyear(sold_on) = 1 then 365
-            when day(sold_on) = 1 and month(sold_on) % 3 = 1 then 91
-            when day(sold_on) = 1 then 30
-            when sold_on is not null then 0
-        end) as leeway
+        regr_syy(error, days) as syy
     from dated
     group by run_id, stratum_no
 ),
@@ -48,7 +47,6 @@ by_stratum as (
 trends as (
     select
         run_id,
-        min(leeway) as leeway,
         sum(sxy) / sum(sxx) as slope,
         sqrt(
             greatest(0, sum(syy) / sum(sxx) - slope * slope)
@@ -58,12 +56,27 @@ trends as (
     group by run_id
 ),
 
+-- Only most of the dates can show that a first day stands for more.
+ordered as (
+    select
+        dated.*,
+        dated.days < -least(dated.leeway, usual.leeway) as is_after_sale
+    from dated
+    inner join ( -- noqa: ST05
+        select
+            run_id,
+            quantile_disc(leeway, 0.5) as leeway
+        from dated
+        group by run_id
+    ) as usual on dated.run_id = usual.run_id
+),
+
 timed as (
     select
         dated.run_id,
         count(*) as n_sales,
-        count(*) filter (where dated.days < -trends.leeway) / count(*) as share_after_sale,
-        count(*) filter (where dated.days between -trends.leeway and -1) / count(*)
+        count(*) filter (where dated.is_after_sale) / count(*) as share_after_sale,
+        count(*) filter (where dated.days < 0 and not dated.is_after_sale) / count(*)
             as share_unordered,
         1 - count(dated.days) / count(*) as share_undated,
         count(*) filter (where dated.days = 0) / count(*) as share_on_day,
@@ -71,7 +84,7 @@ timed as (
         quantile_cont(abs(dated.days), 0.9) / 30.4375 as months_apart,
         finite_or_null(any_value(trends.slope) * avg(dated.days)) as movement,
         finite_or_null(any_value(trends.slope_se) * abs(avg(dated.days))) as movement_se
-    from dated
+    from ordered as dated
     inner join trends on dated.run_id = trends.run_id
     group by dated.run_id
 ),
