@@ -57,34 +57,29 @@ trends as (
 ),
 
 -- Only most of the dates can show that a first day stands for more.
-ordered as (
+usual as (
     select
-        dated.*,
-        dated.days < -least(dated.leeway, usual.leeway) as is_after_sale
+        run_id,
+        quantile_disc(leeway, 0.5) as leeway
     from dated
-    inner join ( -- noqa: ST05
-        select
-            run_id,
-            quantile_disc(leeway, 0.5) as leeway
-        from dated
-        group by run_id
-    ) as usual on dated.run_id = usual.run_id
+    group by run_id
 ),
 
 timed as (
     select
         dated.run_id,
         count(*) as n_sales,
-        count(*) filter (where dated.is_after_sale) / count(*) as share_after_sale,
-        count(*) filter (where dated.days < 0 and not dated.is_after_sale) / count(*)
-            as share_unordered,
+        count(*) filter (where dated.days < -least(dated.leeway, usual.leeway)) / count(*)
+            as share_after_sale,
+        count(*) filter (where dated.days < 0) / count(*) - share_after_sale as share_unordered,
         1 - count(dated.days) / count(*) as share_undated,
         count(*) filter (where dated.days = 0) / count(*) as share_on_day,
         avg((abs(dated.error) <= 0.01)::double) as share_at_price,
         quantile_cont(abs(dated.days), 0.9) / 30.4375 as months_apart,
         finite_or_null(any_value(trends.slope) * avg(dated.days)) as movement,
         finite_or_null(any_value(trends.slope_se) * abs(avg(dated.days))) as movement_se
-    from ordered as dated
+    from dated
+    inner join usual on dated.run_id = usual.run_id
     inner join trends on dated.run_id = trends.run_id
     group by dated.run_id
 ),
