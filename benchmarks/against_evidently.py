@@ -1,8 +1,8 @@
 """An audit of supplied values with its report, against Evidently's regression report.
 
-Evidently needs pandas 2, so it gets an environment of its own, outside the repository:
+Evidently needs pandas 2, and so Python 3.14, in an environment outside the repository:
 
-python -m venv ../evidently && ../evidently/bin/pip install evidently "pandas<3"
+python3.14 -m venv ../evidently && ../evidently/bin/pip install evidently "pandas<3"
 python benchmarks/against_evidently.py ../evidently/bin/python
 """
 

@@ -1,33 +1,33 @@
 """What a skilled user would build: CatBoost and LightGBM on ln price, a learnt spread, and split
-conformal intervals on the error over that spread. It needs `pip install catboost`.
+conformal intervals on the error over that spread.
 
 Where there is a choice it takes the quicker way, so that its time flatters nobody: CatBoost is
 fitted once, with 0/1 categories, and the out-of-fold errors are LightGBM's alone.
+
+CatBoost has no build for avmledger's Python, so this runs in a Python of its own. It answers each
+pickled question on its input with the bounds and the processor seconds that they took.
 """
 
 import math
+import pickle
+import sys
+import time
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+from catboost import CatBoostRegressor
 from lightgbm import LGBMRegressor
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import KFold
-
-from avmledger.arrays import Floats
-from avmledger.audit.inputs import CALIBRATION, TEST, TRAIN, Properties, Split
+from threadpoolctl import threadpool_limits
 
 
-def strong_peer(
-    level: Fraction, properties: Properties, price: Floats, split: Split
-) -> tuple[Floats, Floats, Floats]:
+def strong_peer(level: Fraction, numbers, codes, price, rows, seed: int):
     """The test sales' valuations, lower bounds and upper bounds."""
-    import pandas as pd
-    from catboost import CatBoostRegressor
-
-    train, calibration, test = (split.rows(role) for role in (TRAIN, CALIBRATION, TEST))
-    target, seed = np.log(price), split.seed or 0
-    features = np.hstack([properties.numbers, properties.codes + 1])
-    categorical = list(range(len(properties.number_names), features.shape[1]))
+    (train, calibration, test), target = rows, np.log(price)
+    features = np.hstack([numbers, codes + 1])
+    categorical = list(range(numbers.shape[1], features.shape[1]))
     frame = pd.DataFrame(features).astype(dict.fromkeys(categorical, int))
 
     def lightgbm(rows: np.ndarray) -> LGBMRegressor:
@@ -59,7 +59,7 @@ def strong_peer(
     trees = ExtraTreesRegressor(min_samples_leaf=10, max_features=0.5, random_state=seed)
     trees.fit(filled[train], sizes)
 
-    def appraise(rows: np.ndarray) -> tuple[Floats, Floats]:
+    def appraise(rows: np.ndarray):
         centre = (light.predict(features[rows]) + cat.predict(frame.iloc[rows], thread_count=1)) / 2
         return centre, trees.predict(filled[rows])
 
@@ -68,3 +68,13 @@ def strong_peer(
     q = scores[math.ceil((len(scores) + 1) * level) - 1]
     centre, spread = appraise(test)
     return np.exp(centre), np.exp(centre - q * spread), np.exp(centre + q * spread)
+
+
+if __name__ == "__main__":
+    while sys.stdin.buffer.peek():
+        question = pickle.load(sys.stdin.buffer)
+        with threadpool_limits(1):
+            started = time.process_time()
+            answer = strong_peer(*question), time.process_time() - started
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.flush()
