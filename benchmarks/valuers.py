@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-DAY = np.timedelta64(1, "D")
+from avmledger.arrays import DAY
+
 RANGES = {"lower": "low", "upper": "high", "level": 0.9, "valued_on": "valued"}
 FSD = {"fsd": "fsd", "fsd_basis": "log", "valued_on": "valued"}
 ROLL = {"valued_on": "2023-01-01"}

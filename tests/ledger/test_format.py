@@ -13,7 +13,7 @@ from avmledger.ledger.part import Part, Staging
 # Each released format, with its checkpoint and its number of runs.
 FIXTURES = [
     (1, "8:4e126e74ab0fd172e8143349979a0dd91042a41e2b6a289be9eeb265d61cd488", 4),
-    (2, "19:b2431e2e51d6c08306b50c73be25a0330a299453d47b62a109845b0d948f24de", 7),
+    (2, "19:ffeb3eef911c89aab824906c9a3990f1fda0780d0a47d080270e2773efeacf0c", 7),
 ]
 
 

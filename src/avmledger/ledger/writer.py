@@ -36,6 +36,7 @@ class Writer(Reader):
         if self._is_fresh:
             connection.execute("set search_path = 'memory.main,ledger.main'")
             # `findings` and those that sum it up are defined again, to read what a command keeps.
+            # The look at the source only spares most definitions a slow search for their `uses`.
             self._defined |= {
                 found.name
                 for found in definitions.released().values()

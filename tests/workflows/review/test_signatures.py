@@ -163,7 +163,7 @@ def test_a_signoff_of_format_1_is_brought_in_by_signing_again(ledger, folder, tm
 @pytest.mark.usefixtures("folder")
 def test_a_signature_of_format_2_still_shows_who_signed(ledger, tmp_path):
     unpack_released(2, ledger)
-    key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIKB5w7RkEHdW+NRozUYoGUIZEIiTmqavX5fZ9gbNyRiq"
+    key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIy0sClPdwzKjbFg1XT1VK9EoOvObfzhXp9887Ag5LL0"
     (tmp_path / "signers").write_text(f'"Model risk" {key}')
     assert problems(ledger, tmp_path / "signers") == ""
 

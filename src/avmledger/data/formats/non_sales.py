@@ -58,9 +58,8 @@ class _Rows:
         keys = [folded(name) for name in self.names]
         for name, key in zip(self.names[:2], keys, strict=False):
             for row in self._matching(name, (key,), re.compile(re.escape(key))):
-                if 2 * sum(map(str.__eq__, keys, map(folded, self.at(row)), strict=False)) > len(
-                    keys
-                ):
+                n_alike = sum(map(str.__eq__, keys, map(folded, self.at(row)), strict=False))
+                if 2 * n_alike > len(keys):
                     yield row
 
     def notes(self) -> Iterator[int]:

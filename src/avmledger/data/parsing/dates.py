@@ -104,9 +104,8 @@ def _from_years(years: Floats) -> Dates:
         months = (twelfths.round().astype(np.int64) - 1).astype("datetime64[M]")
         return months.astype("datetime64[D]")
     first_days = starts.astype("datetime64[D]")
-    lengths = ((starts + np.timedelta64(1, "Y")).astype("datetime64[D]") - first_days).astype(
-        np.int64
-    )
+    ends = (starts + np.timedelta64(1, "Y")).astype("datetime64[D]")
+    lengths = (ends - first_days).astype(np.int64)
     days: Dates = first_days + ((years - whole) * lengths + 1e-6).astype(np.int64) * DAY
     return days
 

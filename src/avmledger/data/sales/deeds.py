@@ -66,6 +66,8 @@ def exclude_portfolios(
     weights = (n_valued[rows] > 0) / np.bincount(lots)[lots]
     total, n_lots = np.bincount(deeds, weights * share[rows]), np.bincount(deeds, weights)
     is_deed = (n_lots > 1.5) & (total >= _LOW) & (total <= 1 / _LOW)
+    if not is_deed.any():
+        return np.empty(0, int)
     sizes = n_lots.round().astype(int)
     is_deed &= _chance_of_ties(deeds, sizes, price[rows], sold_on[rows], sold_on[is_known]) < _RARE
     is_lot = np.zeros(len(price), bool)

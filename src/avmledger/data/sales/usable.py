@@ -37,9 +37,12 @@ class Column:
 
     def beside(self, rows: Ints) -> Column:
         """Its values for the rows of another file. A row of -1 has no match, and is missing."""
+        return self.padded().at(rows)
+
+    def padded(self) -> Column:
+        """With a missing value at its end, which is the one that row -1 gets."""
         missing = {"category": -1, "number": np.nan, "date": NO_DATE}[self.kind]
-        padded = np.append(self.values, np.array(missing, self.values.dtype))
-        return replace(self, values=padded).at(rows)
+        return replace(self, values=np.append(self.values, np.array(missing, self.values.dtype)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from avmledger.arrays import NO_DATE, Dates, Floats, Ints
+from avmledger.arrays import Dates, Floats, Ints
 from avmledger.audit.inputs import Properties
 from avmledger.data.formats.table import is_mentioned
 from avmledger.data.options import ReadOptions
@@ -207,8 +207,7 @@ def _of_area(sales: Sales, name: str, columns: dict[str, Column]) -> Column:
     key, attribute = sales.join_keys[name], sales.columns[name]
     row_of = {area: row for row, area in enumerate(cells(sales.columns[key]).tolist())}
     rows = np.array([row_of.get(area, -1) for area in cells(columns[key]).tolist()])
-    missing = {"category": -1, "number": np.nan, "date": NO_DATE}[attribute.kind]
-    return replace(attribute, values=np.append(attribute.values, np.array(missing))[rows])
+    return _at(attribute.padded(), rows)
 
 
 def _at(column: Column, rows: np.ndarray) -> Column:

@@ -9,7 +9,7 @@ from avmledger.data.formats.sources import open_source
 from avmledger.data.formats.table import folded, is_mentioned, spellings
 from avmledger.data.options import ReadOptions
 from avmledger.data.sales import roles
-from avmledger.data.sales.conditions import formulas_of
+from avmledger.data.sales.conditions import formulas_of, made_of
 from avmledger.errors import InputError
 from avmledger.options.files import ReadingOptions
 
@@ -141,10 +141,7 @@ class SupplierDefaults(RunDefaults):
         """Whether the file names its properties as the sales do, and not as the supplier did."""
         if self.given.id or self.supplier.id == self.recorded.id:
             return False
-        made = set(self._file_names)
-        for name, sql in formulas_of(self.supplier.derive).items():
-            if any(is_mentioned(other, sql) for other in made):
-                made.add(folded(name))
+        made = set(map(folded, made_of(self._file_names, self.supplier.derive)))
         if all(made & spellings(name) for name in self.supplier.id):
             return False
         return all(self._has(name) or name in self.formulas for name in self.recorded.id)

@@ -9,13 +9,10 @@ with errors as (
         member.subgroup_no,
         2 * standard.max_median_error as max_bias,
         (judged.valuation - judged.price) / judged.price as error
-    from stored_intervals as judged
-    inner join stored_splits as split
-        on judged.run_id = split.run_id and judged.split_no = split.split_no
+    from supplied_sales() as judged
     inner join run_standards as standard on judged.run_id = standard.run_id
     inner join stored_members as member
         on judged.run_id = member.run_id and judged.sale_no = member.sale_no
-    where split.regime = 'supplied'
 ),
 
 measured as (
